@@ -1,5 +1,7 @@
 """Lists the headers that C++ targets need, so that xlabuild can pack them."""
 
+# CcInfo is built into Bazel 4 to 7, and older copies of rules_cc cannot load it.
+# buildifier: disable=native-cc-info
 def _header_list_impl(ctx):
     headers = depset(transitive = [
         dep[CcInfo].compilation_context.headers
@@ -16,6 +18,7 @@ def _header_list_impl(ctx):
     # compile is a cache hit, nothing else asks for it.
     return [DefaultInfo(files = depset([ctx.outputs.paths], transitive = [headers]))]
 
+# buildifier: disable=native-cc-info
 _header_list = rule(
     implementation = _header_list_impl,
     attrs = {
