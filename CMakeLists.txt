@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.18)
+project(xlabuild VERSION 0.1.0 DESCRIPTION "Build, check and publish prebuilt XLA archives" LANGUAGES C)
+
+option(BUILD_TESTING "Build the unit tests, which need cmocka" OFF)
+option(XLABUILD_WERROR "Treat warnings as errors" OFF)
+option(XLABUILD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(XLABUILD_FUZZ "Build the libFuzzer targets, which need clang" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64 XLABUILD_VERSION="${PROJECT_VERSION}")
+add_compile_options(
+  -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes
+  -Wno-missing-field-initializers $<$<C_COMPILER_ID:GNU>:-Wjump-misses-init> $<$<BOOL:${XLABUILD_WERROR}>:-Werror>)
+if(XLABUILD_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+if(XLABUILD_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcurl jansson libarchive libcrypto zlib)
+# libdeflate has had a pkg-config file only since 1.9.
+find_path(DEFLATE_INCLUDE libdeflate.h REQUIRED)
+find_library(DEFLATE_LIBRARY deflate REQUIRED)
+
+file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
+  builds/demo/* builds/data/* dockerfiles/* extension/* patches/* src/*.json src/*.sh)
+file(GLOB recipes RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS builds/*.json)
+list(APPEND embedded ${recipes})
+list(SORT embedded)
+file(CONFIGURE OUTPUT embedded.list CONTENT "${embedded}")
+add_custom_command(
+  OUTPUT embedded_files.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS cmake/embed.cmake ${PROJECT_BINARY_DIR}/embedded.list ${embedded}
+  VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
+add_library(xlabuild_core STATIC ${sources} embedded_files.c)
+target_include_directories(xlabuild_core PUBLIC src)
+target_include_directories(xlabuild_core SYSTEM PUBLIC ${DEFLATE_INCLUDE})
+target_link_libraries(xlabuild_core PUBLIC PkgConfig::LIBRARIES ${DEFLATE_LIBRARY} Threads::Threads)
+
+add_executable(xlabuild src/main.c)
+target_link_libraries(xlabuild PRIVATE xlabuild_core)
+
+if(BUILD_TESTING OR XLABUILD_FUZZ)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,55 @@
+#include "base/atomic_file.h"
+
+#include "base/fs.h"
+#include "base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+bool atomic_file_open(struct atomic_file *file, const char *path, mode_t mode, struct error *err)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        error_set(err, STATUS_USAGE, "cannot replace '%s': it is not an ordinary file", path);
+        return error_hint(err, "name a file to write");
+    }
+    auto_free char *sibling = path_sibling(path, ".tmp");
+    auto_free char *doing = xformat("writing '%s'", path);
+    if (!lock_acquire(&file->sibling, sibling, LOCK_EXCLUSIVE, doing, err))
+        return false;
+    file->fd = file->sibling.fd;
+    file->path = xstrdup(path);
+    if (ftruncate(file->fd, 0) != 0)
+        return error_errno(err, "cannot write '%s'", path);
+    /* Some filesystems keep no modes, which matters only for a private file. */
+    return fchmod(file->fd, mode) == 0 || (mode & S_IROTH) || error_errno(err, "cannot protect '%s'", path);
+}
+
+bool atomic_file_commit(struct atomic_file *file, struct error *err)
+{
+    if (fsync(file->fd) != 0 && errno != EINVAL)
+        return error_errno(err, "cannot write '%s'", file->path);
+    if (!fs_rename(file->sibling.path, file->path, err))
+        return false;
+    auto_free char *parent = path_dirname(file->path);
+    auto_close int folder = open(parent, O_RDONLY | O_CLOEXEC);
+    if (folder >= 0)
+        fsync(folder);
+    atomic_file_abandon(file);
+    return true;
+}
+
+void atomic_file_abandon(struct atomic_file *file)
+{
+    lock_remove(&file->sibling);
+    replace_text(&file->path, NULL);
+    file->fd = -1;
+}
+
+bool atomic_file_write(const char *path, const void *bytes, size_t size, mode_t mode, struct error *err)
+{
+    auto_atomic_file struct atomic_file file = ATOMIC_FILE_INIT;
+    return atomic_file_open(&file, path, mode, err) && fs_write_all(file.fd, bytes, size, path, err) &&
+           atomic_file_commit(&file, err);
+}

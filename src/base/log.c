@@ -1,0 +1,144 @@
+#include "base/log.h"
+
+#include "base/actions.h"
+#include "base/secrets.h"
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static enum log_level shown_level = LOG_NORMAL;
+static int log_fd = -1;
+static char *status_line;
+
+void log_set_level(enum log_level level)
+{
+    shown_level = level;
+}
+
+bool log_is_verbose(void)
+{
+    return shown_level == LOG_VERBOSE;
+}
+
+void log_set_file(int fd)
+{
+    log_fd = fd;
+}
+
+bool log_is_terminal(void)
+{
+    return isatty(STDERR_FILENO) && !text_equal(env_text("TERM"), "dumb");
+}
+
+int log_columns(void)
+{
+    struct winsize size = {0};
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}
+
+static char *plain_and_hidden(const char *text)
+{
+    auto_strbuf struct strbuf plain = {0};
+    text_add_plain(&plain, text, strlen(text));
+    return secrets_hide(strbuf_text(&plain));
+}
+
+char *log_safe(const char *text)
+{
+    auto_free char *plain = plain_and_hidden(text);
+    return actions_defuse(plain);
+}
+
+/* Cut to the width, because a line that wraps cannot be redrawn. */
+static void draw_status(void)
+{
+    size_t length = 0;
+    for (int room = log_columns() - 1; status_line[length]; length++)
+        if ((status_line[length] & 0xC0) != 0x80 && room-- <= 0)
+            break;
+    fprintf(stderr, "\r%.*s\033[K", (int)length, status_line);
+}
+
+void log_status(const char *line)
+{
+    if (shown_level == LOG_QUIET || !log_is_terminal())
+        return;
+    if (status_line && !line)
+        fputs("\r\033[K", stderr);
+    replace_text(&status_line, line ? log_safe(line) : NULL);
+    if (status_line)
+        draw_status();
+}
+
+static void to_file(const char *prefix, const char *text)
+{
+    if (log_fd < 0)
+        return;
+    auto_free char *safe = plain_and_hidden(text);
+    dprintf(log_fd, "%s%s%s", prefix, safe, text_ends(safe, "\n") ? "" : "\n");
+}
+
+void log_to_file(const char *text)
+{
+    to_file("", text);
+}
+
+static void emit(enum log_level level, const char *colour, const char *prefix, const char *text)
+{
+    to_file(prefix, text);
+    if (level > shown_level)
+        return;
+    auto_free char *safe = log_safe(text);
+    bool coloured = colour && log_is_terminal() && !env_text("NO_COLOR");
+    fprintf(stderr, "%s%s%s%s%s%s", status_line ? "\r\033[K" : "", coloured ? colour : "", prefix,
+            coloured ? "\033[0m" : "", safe, text_ends(safe, "\n") ? "" : "\n");
+    if (status_line)
+        draw_status();
+}
+
+void log_text(enum log_level level, const char *text)
+{
+    emit(level, NULL, "", text);
+}
+
+void log_info(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    auto_free char *text = xvformat(format, args);
+    va_end(args);
+    emit(LOG_NORMAL, "\033[2m", "xlabuild: ", text);
+}
+
+void log_detail(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    auto_free char *text = xvformat(format, args);
+    va_end(args);
+    emit(LOG_VERBOSE, "\033[2m", "xlabuild: ", text);
+}
+
+void log_warn(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    auto_free char *text = xvformat(format, args);
+    va_end(args);
+    emit(LOG_QUIET, "\033[1;33m", "xlabuild: warning: ", text);
+    actions_annotate("warning", text);
+}
+
+void log_error(const struct error *err)
+{
+    log_status(NULL);
+    actions_fold(NULL);
+    emit(LOG_QUIET, "\033[1;31m", "xlabuild: ", err->message);
+    if (err->hint)
+        emit(LOG_QUIET, "\033[1;36m", "hint: ", err->hint);
+    auto_free char *whole = xformat("%s%s%s", err->message, err->hint ? "\nhint: " : "", err->hint ? err->hint : "");
+    actions_annotate(err->status == STATUS_TIME_LIMIT ? "notice" : "error", whole);
+}

@@ -1,0 +1,39 @@
+/*
+ * Everything that goes to stderr, and a build's log file.
+ *
+ * All text is stripped of terminal escapes and secrets, and under GitHub Actions
+ * cannot act as a workflow command. Call these from the main thread only.
+ */
+#pragma once
+
+#include "base/error.h"
+
+enum log_level { LOG_QUIET = -1, LOG_NORMAL, LOG_VERBOSE };
+
+void log_set_level(enum log_level level);
+bool log_is_verbose(void);
+
+/* "xlabuild: ...". --quiet hides it. */
+void log_info(const char *format, ...) PRINTF_LIKE(1, 2);
+/* The same, shown only with --verbose. */
+void log_detail(const char *format, ...) PRINTF_LIKE(1, 2);
+/* "xlabuild: warning: ...", always shown. */
+void log_warn(const char *format, ...) PRINTF_LIKE(1, 2);
+/* An error and its hint, always shown. */
+void log_error(const struct error *err);
+/* Lines without a prefix, shown from `level` up. */
+void log_text(enum log_level level, const char *text);
+
+/* Copies every message, whatever the level, to this descriptor; -1 stops that. */
+void log_set_file(int fd);
+/* Writes to that file alone. */
+void log_to_file(const char *text);
+
+/* Whether stderr is a terminal that can redraw a line, and how wide it is. */
+bool log_is_terminal(void);
+int log_columns(void);
+/* Shows one line below the messages until it is replaced; NULL removes it. Terminals only. */
+void log_status(const char *line);
+
+/* `text` made safe to show, as the functions above do: for results that quote outside text. */
+NEVER_NULL char *log_safe(const char *text);
