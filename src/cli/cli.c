@@ -1,0 +1,83 @@
+#include "cli/cli.h"
+
+#include "base/log.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "cli/help.h"
+#include "cli/options.h"
+#include "cli/version.h"
+
+#include <string.h>
+
+static const struct command *find_command(const char *name)
+{
+    for (const struct command *const *command = commands; *command; command++)
+        if (text_equal((*command)->name, name))
+            return *command;
+    return NULL;
+}
+
+/* The words that may follow `prefix`, which is "" or a first word and a space. */
+static void next_words(const char *prefix, struct strlist *words)
+{
+    for (const struct command *const *command = commands; *command; command++) {
+        const char *rest = text_after((*command)->name, prefix);
+        auto_free char *word = rest ? xstrndup(rest, strcspn(rest, " ")) : NULL;
+        if (word)
+            strlist_add_once(words, word);
+    }
+}
+
+static bool run_command(const struct command *command, int argc, char **argv, bool help, struct error *err)
+{
+    struct invocation call = {0};
+    struct common_args common = {.help = help};
+    bool done = options_parse(command, argc, argv, &call, &common, err);
+    log_set_level(common.verbose ? LOG_VERBOSE : common.quiet ? LOG_QUIET : LOG_NORMAL);
+    if (done && common.help)
+        help_command(command);
+    else if (done)
+        done = command->run(&call, err);
+    options_release(command, &call);
+    return done;
+}
+
+static bool asks_for_help(const char *word)
+{
+    return text_among(word, WORDS("--help", "-h", "help"));
+}
+
+/* `family` is the first word of a two-word command, or NULL; argv[0] is the word before the next. */
+static bool dispatch(const char *family, int argc, char **argv, bool help, struct error *err)
+{
+    if (argc > 1 && asks_for_help(argv[1]))
+        return dispatch(family, argc - 1, argv + 1, true, err);
+    if (argc < 2 && help) {
+        help_overview(family);
+        return true;
+    }
+    auto_free char *prefix = family ? xformat("%s ", family) : xstrdup("");
+    auto_strlist struct strlist words = {0};
+    next_words(prefix, &words);
+    if (argc < 2 || argv[1][0] == '-') {
+        error_set(err, STATUS_USAGE, "a command must follow 'xlabuild%s%s'", family ? " " : "", family ? family : "");
+        return family ? suggest_hint(err, "", &words) : error_hint(err, "see 'xlabuild --help'");
+    }
+    auto_free char *name = xformat("%s%s", prefix, argv[1]);
+    if (!strlist_has(&words, argv[1])) {
+        error_set(err, STATUS_USAGE, "unknown command '%s'", name);
+        return suggest_hint(err, argv[1], &words);
+    }
+    const struct command *command = find_command(name);
+    return command ? run_command(command, argc - 1, argv + 1, help, err)
+                   : dispatch(name, argc - 1, argv + 1, help, err);
+}
+
+bool cli_run(int argc, char **argv, struct error *err)
+{
+    if (argc == 2 && text_equal(argv[1], "--version")) {
+        version_print();
+        return true;
+    }
+    return dispatch(NULL, argc, argv, false, err);
+}

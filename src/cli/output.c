@@ -1,0 +1,37 @@
+#include "cli/output.h"
+
+#include "base/log.h"
+#include "base/strbuf.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void output_json(const json_t *value)
+{
+    auto_free char *text = json_pretty(value);
+    fputs(text, stdout);
+}
+
+void output_table(const struct table *table)
+{
+    auto_free int *widths = xcalloc(table->columns, sizeof(int));
+    for (size_t i = 0; i < table->cells.count; i++) {
+        int width = (int)strlen(table->cells.items[i]);
+        if (width > widths[i % table->columns])
+            widths[i % table->columns] = width;
+    }
+    for (size_t row = 0; row + table->columns <= table->cells.count; row += table->columns) {
+        auto_strbuf struct strbuf line = {0};
+        for (size_t column = 0; column < table->columns; column++)
+            strbuf_addf(&line, "%-*s  ", widths[column], table->cells.items[row + column]);
+        while (line.length && line.data[line.length - 1] == ' ')
+            strbuf_truncate(&line, line.length - 1);
+        auto_free char *safe = log_safe(strbuf_text(&line));
+        puts(safe);
+    }
+}
+
+void table_clear(struct table *table)
+{
+    strlist_clear(&table->cells);
+}

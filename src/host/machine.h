@@ -1,0 +1,14 @@
+/* What this process may use of the machine. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Processors, within the affinity mask and any cgroup quota. At least 1. */
+int machine_cpus(void);
+
+/* Bytes of memory, within any cgroup limit. */
+uint64_t machine_memory(void);
+
+/* Free bytes on the filesystem of `path`, or of its nearest folder that exists. */
+bool machine_free_disk(const char *path, uint64_t *bytes);

@@ -1,0 +1,163 @@
+#include "recipe/recipe.h"
+
+#include "base/embedded.h"
+#include "base/fs.h"
+#include "base/log.h"
+#include "base/path.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "recipe/resource.h"
+#include "recipe/schema.h"
+
+#include <string.h>
+
+enum { RECIPE_FORMAT = 1, DEEPEST_EXTENDS = 16 };
+
+void recipe_builtin_names(struct strlist *names)
+{
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        const char *name = text_after(file->path, "builds/");
+        if (name && !strchr(name, '/') && text_ends(name, ".json"))
+            strlist_add_owned(names, xstrndup(name, strlen(name) - strlen(".json")));
+    }
+}
+
+/* A choice with a slash or ".json" is a file, as seen from `origin`; any other is a built-in name. */
+static bool locate(const char *origin, const char *choice, char **resource, struct error *err)
+{
+    bool is_file = strchr(choice, '/') || text_ends(choice, ".json");
+    *resource = is_file ? resource_resolve(origin, choice) : xformat(RESOURCE_BUILTIN "builds/%s.json", choice);
+    if (fs_is_folder(*resource))
+        replace_text(resource, path_join(*resource, RECIPE_LOCAL_FILE));
+    if (resource_exists(*resource))
+        return true;
+    auto_strlist struct strlist names = {0};
+    recipe_builtin_names(&names);
+    if (is_file) {
+        error_set(err, STATUS_USAGE, "there is no recipe file '%s'", *resource);
+        return error_hint(err, "check the path, or write a recipe with 'xlabuild init'");
+    }
+    error_set(err, STATUS_USAGE, "unknown recipe '%s'", choice);
+    if (fs_exists(choice))
+        return error_hint(err, "for the one in this folder, write './%s'", choice);
+    return suggest_hint(err, choice, &names);
+}
+
+static bool resolve_file(json_t *value, void *origin, struct error *err)
+{
+    auto_free char *resource = resource_resolve(origin, json_string_value(value));
+    if (!resource_exists(resource)) {
+        error_set(err, STATUS_USAGE, "there is no file or folder '%s'", resource);
+        return error_hint(err, "a path in a recipe starts from the folder of the file that states it");
+    }
+    return json_string_set(value, resource) == 0 || error_set(err, STATUS_USAGE, "'%s' is not UTF-8", resource);
+}
+
+static bool read_file(const char *origin, json_t **json, struct error *err)
+{
+    auto_strbuf struct strbuf text = {0};
+    if (!resource_read_text(origin, &text, err) || !json_parse(strbuf_text(&text), origin, json, err))
+        return error_status(err, STATUS_USAGE);
+    if (json_count(*json, "format") > RECIPE_FORMAT) {
+        error_set(err, STATUS_USAGE, "%s: the recipe has format %lld, and this xlabuild reads format %d", origin,
+                  (long long)json_count(*json, "format"), RECIPE_FORMAT);
+        return error_hint(err, "install a newer xlabuild");
+    }
+    return schema_validate(*json, resolve_file, (void *)origin, err) || error_context(err, "%s", origin);
+}
+
+/* As json_merge, but a null inside a target's or platform's settings is kept for when those apply. */
+static void merge_file(json_t *target, const json_t *patch, int depth_in_overlays)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach ((json_t *)patch, key, value) {
+        int depth = depth_in_overlays ? depth_in_overlays + 1 : text_among(key, WORDS("targets", "platforms"));
+        if (json_is_null(value) && depth <= 2) {
+            json_object_del(target, key);
+        } else if (json_is_object(value)) {
+            if (!json_is_object(json_object_get(target, key)))
+                json_object_set_new(target, key, json_object());
+            merge_file(json_object_get(target, key), value, depth);
+        } else {
+            json_object_set(target, key, value);
+        }
+    }
+}
+
+static bool merge_chain(const char *origin, json_t *merged, struct strlist *chain, struct error *err)
+{
+    if (strlist_has(chain, origin) || chain->count >= DEEPEST_EXTENDS) {
+        error_set(err, STATUS_USAGE, "%s: 'extends' goes round in a circle, or through more than %d files", origin,
+                  DEEPEST_EXTENDS);
+        return error_hint(err, "let one of the files extend a built-in recipe, or none");
+    }
+    strlist_add(chain, origin);
+    json_auto_t *own = NULL;
+    if (!read_file(origin, &own, err))
+        return false;
+    const char *parent = json_text(own, "extends");
+    auto_free char *parent_origin = NULL;
+    if (parent && !locate(origin, parent, &parent_origin, err))
+        return error_context(err, "%s: extends", origin);
+    if (parent && !merge_chain(parent_origin, merged, chain, err))
+        return false;
+    merge_file(merged, own, 0);
+    json_object_del(merged, "extends");
+    return true;
+}
+
+static bool check_whole(const struct recipe *recipe, struct error *err)
+{
+    static const char *const required[] = {"name", "version", "archive", "source", "targets"};
+    for (size_t i = 0; i < COUNT_OF(required); i++) {
+        const json_t *value = json_at(recipe->json, required[i]);
+        if (!json_is_string(value) && !json_object_size(value)) {
+            error_set(err, STATUS_USAGE, "%s: missing key '%s'", recipe->origin, required[i]);
+            return error_hint(err, "state it, or take it from another recipe with \"extends\": \"" RECIPE_DEFAULT "\"");
+        }
+    }
+    return true;
+}
+
+bool recipe_load(const char *choice, struct recipe *recipe, struct error *err)
+{
+    auto_free char *local = path_absolute(RECIPE_LOCAL_FILE);
+    if (!choice && fs_exists(local)) {
+        log_info("using the recipe in '%s'", local);
+        choice = local;
+    }
+    auto_strlist struct strlist chain = {0};
+    recipe->json = json_object();
+    if (!locate(local, choice ? choice : RECIPE_DEFAULT, &recipe->origin, err) ||
+        !merge_chain(recipe->origin, recipe->json, &chain, err) || !check_whole(recipe, err))
+        return false;
+    recipe->name = json_text(recipe->json, "name");
+    recipe->version = json_text(recipe->json, "version");
+    recipe->archive = json_text(recipe->json, "archive");
+    return true;
+}
+
+void recipe_clear(struct recipe *recipe)
+{
+    free(recipe->origin);
+    json_decref(recipe->json);
+    *recipe = (struct recipe){0};
+}
+
+char *recipe_tag(const struct recipe *recipe)
+{
+    return xformat("v%s", recipe->version);
+}
+
+char *recipe_cache_folder(const struct recipe *recipe, const char *kind)
+{
+    const char *chosen = env_text("XLA_CACHE_DIR");
+    auto_free char *root = chosen ? path_absolute(chosen) : path_user_cache("xla");
+    return xformat("%s/%s/%s", root, recipe->version, kind);
+}
+
+char *recipe_output_root(const char *option)
+{
+    return path_absolute(option ? option : "builds/output");
+}

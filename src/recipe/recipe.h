@@ -1,0 +1,43 @@
+/*
+ * Loading a recipe: the JSON file that holds every pin of a build.
+ *
+ * A loaded recipe has passed the schema, is merged over those that it extends,
+ * and names each file as a resource (resource.h). docs/recipes.md has the format.
+ */
+#pragma once
+
+#include "base/json.h"
+
+#define RECIPE_DEFAULT "xla-0.10.0"
+#define RECIPE_LOCAL_FILE "xlabuild.json"
+
+struct recipe {
+    char *origin; /* the file, as a resource */
+    json_t *json;
+    const char *name;
+    const char *version;
+    const char *archive; /* the start of an archive's file name, and its top folder */
+};
+
+/*
+ * `choice` is a built-in name or a file. NULL means xlabuild.json in the current
+ * folder, which is announced, or else the default. Errors have STATUS_USAGE.
+ */
+bool recipe_load(const char *choice, struct recipe *recipe, struct error *err);
+
+void recipe_clear(struct recipe *recipe);
+#define auto_recipe CLEANUP(recipe_clear)
+
+/* Appends the names of the built-in recipes. */
+void recipe_builtin_names(struct strlist *names);
+
+/* "v<version>" */
+NEVER_NULL char *recipe_tag(const struct recipe *recipe);
+
+/* <XLA_CACHE_DIR>/<version>/<kind>, where `kind` is "build", "download" or "external". */
+NEVER_NULL char *recipe_cache_folder(const struct recipe *recipe, const char *kind);
+
+/* The absolute folder that holds container builds; `option` is --output-dir, or NULL. */
+NEVER_NULL char *recipe_output_root(const char *option);
+/* Archives lie at this pattern under that folder. */
+#define RECIPE_OUTPUT_GLOB "*/cache/*/build/*"

@@ -1,0 +1,161 @@
+#include "recipe/variant.h"
+
+#include "base/process.h"
+#include "base/suggest.h"
+#include "base/text.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* The recipe's own copy of a target's name, or NULL. */
+static const char *find_target(const struct recipe *recipe, const char *name)
+{
+    void *member = json_object_iter_at(json_at(recipe->json, "targets"), name);
+    return member ? json_object_iter_key(member) : NULL;
+}
+
+static const char *inferred_target(const struct recipe *recipe)
+{
+    auto_free char *banner = process_output(WORDS("nvcc", "--version"));
+    const char *release = banner ? strstr(banner, "release ") : NULL;
+    auto_free char *name = release ? xformat("cuda%ld", strtol(release + strlen("release "), NULL, 10)) : NULL;
+    const char *target = name ? find_target(recipe, name) : NULL;
+    return target ? target : "cpu";
+}
+
+static bool split_full_name(const struct recipe *recipe, const char *name, struct variant *variant)
+{
+    for (const char *dash = strchr(name, '-'); dash; dash = strchr(dash + 1, '-')) {
+        auto_error struct error ignored = {0};
+        auto_free char *platform = xstrndup(name, (size_t)(dash - name));
+        const char *arch = platform_arch(platform);
+        if (arch)
+            replace_text(&platform, xformat("%s-%s", arch, variant->platform.os ? variant->platform.os : "linux"));
+        variant->target = find_target(recipe, dash + 1);
+        if (variant->target && platform_parse(platform, &variant->platform, &ignored))
+            return true;
+    }
+    return false;
+}
+
+bool variant_select(const struct recipe *recipe, const char *operand, const struct platform *platform,
+                    struct variant *variant, struct error *err)
+{
+    const char *typed = operand ? operand : env_text("XLA_TARGET");
+    auto_free char *name = text_lower(text_trimmed(typed ? typed : ""));
+    if (!*name && !operand)
+        replace_text(&name, xstrdup(inferred_target(recipe)));
+    auto_free char *full = platform_arch(name) ? xformat("%s-cpu", name) : xstrdup(name);
+    *variant = (struct variant){find_target(recipe, name), *platform};
+    if (variant->target || split_full_name(recipe, full, variant))
+        return true;
+
+    auto_strlist struct strlist targets = {0};
+    json_add_keys(&targets, json_at(recipe->json, "targets"));
+    error_set(err, STATUS_USAGE, "%sthe recipe '%s' has no target '%s'", typed && !operand ? "XLA_TARGET: " : "",
+              recipe->name, name);
+    const char *last_dash = strrchr(name, '-');
+    if (last_dash && find_target(recipe, last_dash + 1))
+        return error_hint(err, "a full name is PLATFORM-TARGET, such as aarch64-linux-gnu%s", last_dash);
+    return suggest_hint(err, last_dash && strlen(name) > 12 ? last_dash + 1 : name, &targets);
+}
+
+char *variant_name(const struct variant *variant)
+{
+    return xformat("%s-%s", variant->platform.name, variant->target);
+}
+
+char *variant_archive_name(const struct recipe *recipe, const struct variant *variant)
+{
+    return xformat("%s-%s-%s-%s.tar.gz", recipe->archive, recipe->version, variant->platform.name, variant->target);
+}
+
+bool variant_from_archive_name(const struct recipe *recipe, const char *name, struct variant *variant)
+{
+    auto_free char *prefix = xformat("%s-%s-", recipe->archive, recipe->version);
+    const char *rest = text_after(name, prefix);
+    if (!rest || !text_ends(rest, ".tar.gz"))
+        return false;
+    auto_free char *full = xstrndup(rest, strlen(rest) - strlen(".tar.gz"));
+    *variant = (struct variant){0};
+    if (!split_full_name(recipe, full, variant))
+        return false;
+    auto_free char *canonical = variant_archive_name(recipe, variant);
+    return text_equal(canonical, name);
+}
+
+static void merge_platform(json_t *settings, const json_t *scope, const struct platform *platform)
+{
+    const json_t *overlays = json_at(scope, "platforms");
+    json_merge(settings, json_object_get(overlays, platform->os));
+    json_merge(settings, json_object_get(overlays, platform->arch));
+    json_merge(settings, json_object_get(overlays, platform->name));
+}
+
+/* `budget` ends a circle of "like". */
+static void merge_target(json_t *settings, const json_t *targets, const char *name, const struct platform *platform,
+                         size_t budget)
+{
+    const json_t *target = json_object_get(targets, name);
+    if (json_text(target, "like") && budget)
+        merge_target(settings, targets, json_text(target, "like"), platform, budget - 1);
+    json_merge(settings, target);
+    merge_platform(settings, target, platform);
+}
+
+json_t *variant_settings(const struct recipe *recipe, const struct variant *variant)
+{
+    json_t *settings = json_deep_copy(recipe->json);
+    const json_t *targets = json_at(recipe->json, "targets");
+    merge_platform(settings, recipe->json, &variant->platform);
+    merge_target(settings, targets, variant->target, &variant->platform, json_object_size(targets));
+    json_object_del(settings, "targets");
+    json_object_del(settings, "platforms");
+    json_object_del(settings, "like");
+    return settings;
+}
+
+bool variant_is_buildable(const struct recipe *recipe, const struct variant *variant)
+{
+    json_auto_t *settings = variant_settings(recipe, variant);
+    auto_strlist struct strlist platforms = {0};
+    json_add_texts(&platforms, json_at(settings, "runs_on"));
+    return !platforms.count || strlist_has(&platforms, variant->platform.name);
+}
+
+bool variant_list_released(const struct recipe *recipe, struct released_variant **list, size_t *count,
+                           struct error *err)
+{
+    *list = NULL;
+    *count = 0;
+    size_t capacity = 0;
+    const char *platform = NULL;
+    json_t *entry = NULL;
+    json_object_foreach (json_at(recipe->json, "release.platforms"), platform, entry) {
+        auto_strlist struct strlist targets = {0};
+        json_add_texts(&targets, json_at(entry, "targets"));
+        for (size_t i = 0; i < targets.count; i++) {
+            struct released_variant item = {.variant.target = find_target(recipe, targets.items[i]),
+                                            .runner = json_text_or(entry, "runner", "ubuntu-24.04"),
+                                            .xcode = json_text(entry, "xcode")};
+            if (!item.variant.target)
+                return error_set(err, STATUS_USAGE, "%s: release.platforms.%s: there is no target '%s'", recipe->origin,
+                                 platform, targets.items[i]);
+            if (!platform_parse(platform, &item.variant.platform, err))
+                return error_context(err, "%s: release.platforms", recipe->origin);
+            *list = xgrow(*list, &capacity, *count + 1, sizeof item);
+            (*list)[(*count)++] = item;
+        }
+    }
+    return true;
+}
+
+const char *variant_pinned_checksum(const struct recipe *recipe, const char *repository, const char *name)
+{
+    const char *pinned = NULL;
+    json_t *checksums = NULL;
+    json_object_foreach (json_at(recipe->json, "release.checksums"), pinned, checksums)
+        if (strcasecmp(pinned, repository) == 0)
+            return json_string_value(json_object_get(checksums, name));
+    return NULL;
+}
