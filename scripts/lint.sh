@@ -1,0 +1,70 @@
+# shellcheck shell=bash disable=SC2154
+# Part of ./dev: the formatters and linters.
+
+c_files='\.(c|h|cc)$'
+python_files='\.py$'
+shell_files='(\.sh|^dev|^\.ci/run)$'
+bazel_files='(\.bzl|BUILD|WORKSPACE)$'
+
+# choose_files [FILE...]: those named, or else all of the project's.
+choose_files() {
+  if [ $# -gt 0 ]; then
+    chosen=$(printf '%s\n' "$@")
+  else
+    chosen=$(git ls-files --cached --others --exclude-standard | while read -r file; do
+      [ ! -f "$file" ] || echo "$file"
+    done)
+  fi
+}
+
+# over PATTERN COMMAND...: runs the command on the chosen files that match. A word "tool:NAME" is that tool's program.
+over() {
+  local matching word words=()
+  matching=$(grep -E "$1" <<<"$chosen") || return 0
+  for word in "${@:2}"; do
+    [[ $word != tool:* ]] || word=$(dev_tool "${word#tool:}")/bin/${word#tool:}
+    words+=("$word")
+  done
+  tr '\n' '\0' <<<"$matching" | xargs -0 "${words[@]}"
+}
+
+# Within src/, a folder includes only from itself and the folders after it in this list.
+check_layers() {
+  local folder above='' status=0
+  for folder in cli build release diagnose recipe audit engine archive host base; do
+    if [ -n "$above" ] && grep -rnsE "#include \"(${above#|})/" "src/$folder"; then
+      say "src/$folder includes from a layer above it"
+      status=1
+    fi
+    above+="|$folder"
+  done
+  return $status
+}
+
+dev_format() {
+  choose_files "$@"
+  over "$c_files" clang-format -i
+  over "$python_files" tool:ruff check -q --no-cache --select I --fix
+  over "$python_files" tool:ruff format -q --no-cache
+  over "$bazel_files" tool:buildifier
+}
+
+dev_lint() {
+  install_packages build lint
+  choose_files "$@"
+  local status=0 flags
+  read -ra flags <<<"$(pkg-config --cflags libcurl jansson libarchive libcrypto cmocka)"
+  printf '%s\n' -std=gnu11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE '-DXLABUILD_VERSION="0"' "-I$root/src" \
+    ${flags[@]+"${flags[@]}"} >"$(mkdir -p build/lint && echo build/lint/compile_flags.txt)"
+  over "$c_files" clang-format --dry-run -Werror || status=1
+  over "$python_files" tool:ruff check -q --no-cache || status=1
+  over "$python_files" tool:ruff format -q --no-cache --diff || status=1
+  over "$shell_files" shellcheck -x || status=1
+  over "$bazel_files" tool:buildifier -mode=check -lint=warn -warnings=-native-cc-binary,-native-cc-library || status=1
+  over '^\.github/workflows/' tool:actionlint || status=1
+  check_layers || status=1
+  over '\.c$' -n 4 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy --quiet -p build/lint 2> >(grep -v 'warnings generated' >&2) ||
+    status=1
+  [ $status = 0 ] || die "lint failed; './dev format' mends the layout"
+  say "lint passed"
+}
