@@ -60,10 +60,10 @@ dev_lint() {
   over "$python_files" tool:ruff check -q --no-cache || status=1
   over "$python_files" tool:ruff format -q --no-cache --diff || status=1
   over "$shell_files" shellcheck -x || status=1
-  over "$bazel_files" tool:buildifier -mode=check -lint=warn -warnings=-native-cc-binary,-native-cc-library || status=1
+  over "$bazel_files" tool:buildifier -mode=check -lint=warn -warnings=-native-cc-binary,-native-cc-library,-native-cc-toolchain,-native-cc-toolchain-suite || status=1
   over '^\.github/workflows/' tool:actionlint || status=1
   check_layers || status=1
-  over '\.c$' -n 4 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy --quiet -p build/lint 2> >(grep -v 'warnings generated' >&2) ||
+  over '\.c$' -n 4 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy --quiet -p build/lint 2> >(grep -Ev 'warnings? generated' >&2) ||
     status=1
   [ $status = 0 ] || die "lint failed; './dev format' mends the layout"
   say "lint passed"

@@ -1,0 +1,116 @@
+#include "engine/container.h"
+
+#include "base/process.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+bool container_check_path(const char *path, struct error *err)
+{
+    bool line_break = strpbrk(path, "\r\n") != NULL;
+    if (!line_break && !(*path && isspace((unsigned char)path[strlen(path) - 1])))
+        return true;
+    return error_set(err, STATUS_USAGE, "cannot mount '%s': engines refuse a path that %s", path,
+                     line_break ? "holds a line break" : "ends in white space");
+}
+
+/* --mount is one CSV record. Unlike -v it can hold any colon, and with quotes any comma. */
+static void add_mount(const struct mount *mount, struct strlist *argv)
+{
+    auto_free char *source = text_replace(mount->source, "\"", "\"\"");
+    const char *quote = strpbrk(source, ",\"") ? "\"" : "";
+    strlist_addf(argv, "--mount=type=%s,%ssrc=%s%s,dst=%s%s", mount->volume ? "volume" : "bind", quote, source, quote,
+                 mount->target, mount->read_only ? ",readonly" : "");
+}
+
+/* By name alone, so that a proxy's password stays off the command line. */
+static void add_proxies(const char *flag, struct strlist *argv)
+{
+    auto_strlist struct strlist names = {0};
+    engine_proxy_variables(&names);
+    for (size_t i = 0; i < names.count; i++)
+        strlist_addf(argv, "%s=%s", flag, names.items[i]);
+}
+
+/* A rootless engine and a VM's file sharing both map the container's root to the caller. */
+static void add_user(const struct engine *engine, struct strlist *argv)
+{
+    if (engine->rootless || engine->in_vm)
+        strlist_add(argv, "--user=0:0");
+    else
+        strlist_addf(argv, "--user=%u:%u", (unsigned)getuid(), (unsigned)getgid());
+    if (engine->remaps_users)
+        strlist_add(argv, "--userns=host");
+}
+
+void container_run_command(const struct engine *engine, const struct container *container, struct strlist *argv)
+{
+    strlist_push(argv, engine->program, "run", "--rm", "--pull=never", "--log-driver=none", "--entrypoint=/bin/sh");
+    strlist_addf(argv, "--name=%s", container->name);
+    strlist_addf(argv, "--platform=linux/%s", platform_engine_arch(container->platform));
+    add_user(engine, argv);
+    /* Relabelling would walk the caches, and change the host's files. */
+    if (engine->selinux)
+        strlist_add(argv, "--security-opt=label=disable");
+    /* Podman's default of 2048 counts threads, which Bazel's JVM reports as a lack of memory. */
+    if (engine->kind == ENGINE_PODMAN)
+        strlist_add(argv, "--pids-limit=-1");
+    if (container->network)
+        strlist_addf(argv, "--network=%s", container->network);
+    if (container->memory && engine->limits_memory) {
+        strlist_addf(argv, "--memory=%" PRIu64, container->memory);
+        strlist_addf(argv, "--memory-swap=%" PRIu64, container->memory);
+    }
+    if (container->interactive)
+        strlist_add(argv, "--interactive");
+    if (container->interactive && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
+        strlist_add(argv, "--tty");
+    add_proxies("--env", argv);
+    for (size_t i = 0; i < container->mount_count; i++)
+        add_mount(&container->mounts[i], argv);
+    if (container->flags)
+        strlist_add_list(argv, container->flags);
+    strlist_add(argv, container->image);
+}
+
+static bool clean_up_with(const char *const *words)
+{
+    auto_strlist struct strlist argv = {0};
+    strlist_add_array(&argv, words);
+    auto_error struct error ignored = {0};
+    auto_process struct process process = {.argv = &argv, .despite_signal = true, .timeout = 20};
+    return process_check(&process, &ignored);
+}
+
+bool container_remove(const char *program, const char *name)
+{
+    /* Podman's "rm --force" alone would wait ten seconds. */
+    bool was_running = clean_up_with(WORDS(program, "kill", name));
+    clean_up_with(WORDS(program, "rm", "--force", name));
+    /* Docker removes a killed container in the background, and keeps its name until then. */
+    for (int tries = 0; tries < 50 && clean_up_with(WORDS(program, "container", "inspect", name)); tries++)
+        usleep(100 * 1000);
+    return was_running;
+}
+
+void image_build_command(const struct engine *engine, const char *tag, const struct platform *platform,
+                         const char *network, const char *context, struct strlist *argv)
+{
+    strlist_push(argv, engine->program, "build", "--force-rm");
+    strlist_addf(argv, "--tag=%s", tag);
+    strlist_addf(argv, "--platform=linux/%s", platform_engine_arch(platform));
+    if (network)
+        strlist_addf(argv, "--network=%s", network);
+    add_proxies("--build-arg", argv);
+    strlist_add(argv, context);
+}
+
+char *image_id(const struct engine *engine, const char *image)
+{
+    auto_free char *id = process_output(WORDS(engine->program, "image", "inspect", "--format", "{{.Id}}", image));
+    const char *digits = id && text_starts(id, "sha256:") ? id + strlen("sha256:") : id;
+    return digits && text_only(digits, TEXT_ALNUM) ? xstrdup(digits) : NULL;
+}
