@@ -1,0 +1,176 @@
+#include "host/gpu.h"
+
+#include "base/fs.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#include <stdio.h>
+#include <string.h>
+
+char *gpu_system_path(const char *path)
+{
+    const char *root = env_text("XLABUILD_SYSROOT");
+    return xformat("%s%s", root ? root : "", path);
+}
+
+/* The number after `key` on a line that starts with it, or -1. */
+static long number_in_file(const char *path, const char *key)
+{
+    auto_error struct error ignored = {0};
+    auto_strbuf struct strbuf text = {0};
+    auto_strlist struct strlist lines = {0};
+    if (fs_is_file(path) && fs_read_text(path, 64 * KIB, &text, &ignored))
+        strlist_split(&lines, strbuf_text(&text), "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *rest = text_after(lines.items[i], key);
+        size_t blanks = rest ? strspn(rest, " \t") : 0;
+        if (blanks && strspn(rest + blanks, TEXT_DIGITS))
+            return strtol(rest, NULL, 10);
+    }
+    return -1;
+}
+
+static int compare_nodes(const void *left, const void *right)
+{
+    unsigned first = ((const struct amd_gpu *)left)->node;
+    unsigned second = ((const struct amd_gpu *)right)->node;
+    return (first > second) - (first < second);
+}
+
+size_t gpu_amd_cards(struct amd_gpu cards[GPU_MOST])
+{
+    auto_free char *folder = gpu_system_path("/sys/devices/virtual/kfd/kfd/topology/nodes");
+    auto_error struct error ignored = {0};
+    auto_strlist struct strlist nodes = {0};
+    if (!fs_list(folder, &nodes, &ignored))
+        return 0;
+    size_t count = 0;
+    for (size_t i = 0; i < nodes.count && count < GPU_MOST; i++) {
+        auto_free char *path = xformat("%s/%s/properties", folder, nodes.items[i]);
+        long version = number_in_file(path, "gfx_target_version");
+        uint64_t node = 0;
+        /* A processor's node says 0. */
+        if (version <= 0 || !parse_count(nodes.items[i], &node))
+            continue;
+        cards[count].node = (unsigned)node;
+        snprintf(cards[count].gfx, sizeof cards[count].gfx, "gfx%ld%ld%lx", version / 10000 % 100, version / 100 % 100,
+                 (unsigned long)(version % 100));
+        count++;
+    }
+    qsort(cards, count, sizeof *cards, compare_nodes);
+    return count;
+}
+
+/* Up to `parts` dotted numbers from the start of `text`, or NULL when it has fewer than two. */
+static char *leading_version(const char *text, size_t parts)
+{
+    auto_free char *start = xstrndup(text, strspn(text, TEXT_DIGITS "."));
+    auto_strlist struct strlist numbers = {0};
+    strlist_split(&numbers, start, ".");
+    if (numbers.count < 2)
+        return NULL;
+    bool has_patch = parts > 2 && numbers.count > 2;
+    return xformat("%s.%s%s%s", numbers.items[0], numbers.items[1], has_patch ? "." : "",
+                   has_patch ? numbers.items[2] : "");
+}
+
+/* AMD's packages write "6.4.1-83". */
+static char *version_from_info(const char *root, const char *name)
+{
+    auto_free char *path = path_join(root, name);
+    auto_free char *line = fs_is_file(path) ? fs_read_line(path) : NULL;
+    return line ? leading_version(line, 3) : NULL;
+}
+
+static char *version_from_header(const char *root, const char *name)
+{
+    auto_free char *path = path_join(root, name);
+    long major = number_in_file(path, "#define ROCM_VERSION_MAJOR");
+    long minor = number_in_file(path, "#define ROCM_VERSION_MINOR");
+    long patch = number_in_file(path, "#define ROCM_VERSION_PATCH");
+    return major < 0 || minor < 0 || patch < 0 ? NULL : xformat("%ld.%ld.%ld", major, minor, patch);
+}
+
+/* HIP has ROCm's series, but its third number counts builds: libamdhip64.so.6.3.42134. */
+static char *version_from_library(const char *root, const char *pattern)
+{
+    auto_strlist struct strlist paths = {0};
+    fs_glob(root, pattern, &paths);
+    return paths.count ? leading_version(strstr(path_basename(paths.items[paths.count - 1]), ".so.") + 4, 2) : NULL;
+}
+
+static bool read_install(const char *root, struct rocm_install *install)
+{
+    static const struct {
+        char *(*read)(const char *root, const char *name);
+        const char *name;
+    } sources[] = {
+        {version_from_info, ".info/version"},
+        {version_from_info, "core/.info/version"},
+        {version_from_header, "include/rocm-core/rocm_version.h"},
+        {version_from_header, "include/rocm_version.h"},
+        {version_from_library, "lib*/libamdhip64.so.*.*"},
+        {version_from_library, "lib/*-linux-gnu/libamdhip64.so.*.*"},
+    };
+    auto_free char *place = gpu_system_path(root);
+    for (size_t i = 0; i < COUNT_OF(sources) && !install->version; i++)
+        install->version = sources[i].read(place, sources[i].name);
+    if (!install->version)
+        return false;
+    auto_free char *top = gpu_system_path("/");
+    auto_free char *real_top = realpath(top, NULL);
+    auto_free char *real = realpath(place, NULL);
+    const char *inside = real && real_top ? text_after(real, text_equal(real_top, "/") ? "" : real_top) : NULL;
+    install->root = xstrdup(inside ? inside : root);
+    return true;
+}
+
+/* Installs that lie side by side, with no /opt/rocm link. */
+static char *newest_versioned_root(void)
+{
+    auto_free char *opt = gpu_system_path("/opt");
+    auto_strlist struct strlist paths = {0};
+    fs_glob(opt, "rocm-[0-9]*", &paths);
+    const char *newest = NULL;
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *version = text_after(path_basename(paths.items[i]), "rocm-");
+        if (!newest || version_compare(version, newest) > 0)
+            newest = version;
+    }
+    return newest ? xformat("/opt/rocm-%s", newest) : NULL;
+}
+
+bool gpu_find_rocm(struct rocm_install *install)
+{
+    auto_free char *chosen = env_text("ROCM_PATH") ? path_absolute(env_text("ROCM_PATH")) : NULL;
+    auto_free char *newest = newest_versioned_root();
+    const char *const roots[] = {chosen, "/opt/rocm", newest, "/usr"};
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        if (roots[i] && read_install(roots[i], install))
+            return true;
+    return false;
+}
+
+void rocm_install_clear(struct rocm_install *install)
+{
+    free(install->root);
+    free(install->version);
+    *install = (struct rocm_install){0};
+}
+
+bool gpu_nvidia_capabilities(struct strlist *capabilities, struct error *err)
+{
+    auto_strlist struct strlist argv = {0};
+    strlist_push(&argv, "nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader");
+    auto_process struct process process = {.argv = &argv, .timeout = 30};
+    if (!process_check(&process, err))
+        return error_status(err, STATUS_HOST) || error_context(err, "cannot ask NVIDIA's driver");
+    auto_strlist struct strlist words = {0};
+    strlist_split(&words, strbuf_text(&process.out), " \t\r\n");
+    for (size_t i = 0; i < words.count; i++)
+        if (text_only(words.items[i], TEXT_DIGITS ".") && strchr(words.items[i], '.'))
+            strlist_add_once(capabilities, words.items[i]);
+    return capabilities->count || error_set(err, STATUS_HOST, "NVIDIA's driver reports no GPU's compute capability");
+}

@@ -1,0 +1,30 @@
+/* Which AMD GPUs a build is for, by a recipe's table of cards, and what it takes to run on them. */
+#pragma once
+
+#include "base/json.h"
+#include "host/gpu.h"
+
+struct rocm_card {
+    char gfx[16];
+    unsigned node;       /* of a detected card */
+    const json_t *rules; /* its row of the table, or NULL */
+    const char *target;  /* what is compiled for it: itself or a sibling. NULL when it is left out */
+};
+
+struct rocm_cards {
+    struct rocm_card items[GPU_MOST];
+    size_t count;
+    bool detected;
+};
+
+/*
+ * The cards of the list `typed`, or without one those of this machine, which may
+ * be none. Without a table any card will do. Errors have STATUS_USAGE.
+ */
+bool rocm_cards_choose(const json_t *table, const char *typed, struct rocm_cards *cards, struct error *err);
+
+/* The different targets, sorted and joined by commas. */
+NEVER_NULL char *rocm_cards_targets(const struct rocm_cards *cards);
+
+/* Appends the NAME=value lines that pass a card off as its sibling, and hide those that are left out. */
+void rocm_cards_environment(const struct rocm_cards *cards, struct strlist *run_env);

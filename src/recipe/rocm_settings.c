@@ -1,0 +1,100 @@
+#include "recipe/rocm_settings.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "host/gpu.h"
+#include "recipe/rocm_cards.h"
+#include "recipe/version_range.h"
+
+enum origin { FROM_RECIPE, FROM_USER, FROM_HOST };
+
+static bool choose_version(const json_t *variables, const char *typed, const struct rocm_install *install,
+                           char **version, enum origin *origin, struct error *err)
+{
+    const char *chosen = typed ? typed : env_text("ROCM_VERSION");
+    *origin = chosen ? FROM_USER : install->version ? FROM_HOST : FROM_RECIPE;
+    if (!chosen)
+        chosen = install->version ? install->version : json_text(variables, "rocm_version");
+    return version_read("ROCm", chosen, version, err) ||
+           (!typed && *origin == FROM_USER && error_context(err, "ROCM_VERSION"));
+}
+
+/* The recipe's version gives way to a card that needs a later one. Any other has been decided already. */
+static bool suit_card(const struct rocm_card *card, char **version, enum origin origin, struct error *err)
+{
+    const char *oldest = json_text(card->rules, "oldest");
+    if (!oldest || version_compare(*version, oldest) >= 0)
+        return true;
+    if (origin == FROM_RECIPE)
+        return version_read("ROCm", oldest, version, err);
+    auto_free char *series = version_series(oldest);
+    if (version_compare(*version, series) >= 0) {
+        log_warn("%s needs ROCm %s or later on the machine that runs it", card->gfx, oldest);
+        return true;
+    }
+    return error_set(err, STATUS_USAGE, "%s needs ROCm %s or later, not %s", card->gfx, oldest, *version);
+}
+
+static bool check_version(const struct rocm_cards *cards, const json_t *rules, char **version, enum origin origin,
+                          struct error *err)
+{
+    bool suits = true;
+    for (size_t i = 0; suits && i < cards->count; i++)
+        suits = !cards->items[i].target || suit_card(&cards->items[i], version, origin, err);
+    if (suits && version_check("ROCm", *version, rules, err))
+        return true;
+    if (origin == FROM_HOST)
+        return error_hint(err, "upgrade this machine's ROCm, or build for another machine's with --rocm-version");
+    return error_hint(err, "choose another version with --rocm-version");
+}
+
+static bool check_host_has(const struct rocm_install *install, const char *version, struct error *err)
+{
+    auto_free char *wanted = version_series(version);
+    auto_free char *installed = install->version ? version_series(install->version) : NULL;
+    if (!installed || text_equal(installed, wanted))
+        return true;
+    error_set(err, STATUS_USAGE, "a build without a container uses the ROCm %s in '%s', not %s", install->version,
+              install->root, wanted);
+    return error_hint(err, "point ROCM_PATH at that version, or use 'xlabuild docker'");
+}
+
+static bool set_version(json_t *variables, const json_t *rules, const struct rocm_cards *cards,
+                        const struct gpu_options *options, struct error *err)
+{
+    auto_rocm_install struct rocm_install install = {0};
+    bool installed = gpu_find_rocm(&install);
+    auto_free char *version = NULL;
+    enum origin origin = FROM_RECIPE;
+    if (!choose_version(variables, options->rocm_version, &install, &version, &origin, err) ||
+        !check_version(cards, rules, &version, origin, err) ||
+        (options->on_host && !check_host_has(&install, version, err)))
+        return false;
+    if (origin == FROM_HOST)
+        log_info("found ROCm %s in '%s'", install.version, install.root);
+    else if (origin == FROM_RECIPE)
+        log_info("found no ROCm here, so building for %s; --rocm-version chooses another", version);
+
+    /* AMD's repository calls 6.4.0 "6.4", yet installs it in /opt/rocm-6.4.0. */
+    auto_free char *release = text_ends(version, ".0") ? version_series(version) : xstrdup(version);
+    auto_free char *packaged = xformat("/opt/rocm-%s", version);
+    json_set_text(variables, "rocm_version", release);
+    json_set_text(variables, "rocm_path", !options->on_host ? packaged : installed ? install.root : "/opt/rocm");
+    return true;
+}
+
+bool rocm_settings_apply(json_t *variables, const json_t *rules, const struct gpu_options *options,
+                         struct strlist *run_env, struct error *err)
+{
+    auto_free struct rocm_cards *cards = xcalloc(1, sizeof *cards);
+    if (json_text(variables, "gfx") && !rocm_cards_choose(json_at(rules, "cards"), options->gfx, cards, err))
+        return false;
+    if (json_text(variables, "rocm_version") && !set_version(variables, rules, cards, options, err))
+        return false;
+    if (cards->count) {
+        auto_free char *targets = rocm_cards_targets(cards);
+        json_set_text(variables, "gfx", targets);
+        rocm_cards_environment(cards, run_env);
+    }
+    return true;
+}
