@@ -40,7 +40,7 @@ static int add_pem(certificates *list, const char *text)
     for (const char *start = strstr(text, PEM_START); start;) {
         const char *next = strstr(start + 1, PEM_START);
         BIO *input = BIO_new_mem_buf(start, next ? (int)(next - start) : -1);
-        X509 *certificate = PEM_read_bio_X509(input, NULL, NULL, "");
+        X509 *certificate = PEM_read_bio_X509(input, NULL, NULL, (char[]){""});
         BIO_free(input);
         if (certificate)
             add_once(list, certificate);
