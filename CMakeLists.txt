@@ -48,6 +48,12 @@ add_library(xlabuild_core STATIC ${sources} embedded_files.c)
 target_include_directories(xlabuild_core PUBLIC src)
 target_include_directories(xlabuild_core SYSTEM PUBLIC ${DEFLATE_INCLUDE})
 target_link_libraries(xlabuild_core PUBLIC PkgConfig::LIBRARIES ${DEFLATE_LIBRARY} Threads::Threads)
+# ISA-L is optional: it inflates twice as fast as zlib.
+pkg_check_modules(ISAL IMPORTED_TARGET libisal)
+if(ISAL_FOUND)
+  target_link_libraries(xlabuild_core PUBLIC PkgConfig::ISAL)
+  set_source_files_properties(src/archive/inflater.c PROPERTIES COMPILE_DEFINITIONS HAVE_ISAL)
+endif()
 
 add_executable(xlabuild src/main.c)
 target_link_libraries(xlabuild PRIVATE xlabuild_core)

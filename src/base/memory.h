@@ -16,6 +16,9 @@
 #define CLEANUP(function) __attribute__((cleanup(function)))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+/* For when a library fails to allocate. */
+_Noreturn void out_of_memory(void);
+
 NEVER_NULL void *xmalloc(size_t size);
 NEVER_NULL void *xcalloc(size_t count, size_t size);
 NEVER_NULL void *xreallocarray(void *old, size_t count, size_t size);

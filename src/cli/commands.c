@@ -6,6 +6,7 @@ extern const struct command targets_command;
 /* Diagnose */
 
 /* Archives */
+extern const struct command pack_command;
 
 /* Release */
 
@@ -21,6 +22,7 @@ const struct command *const commands[] = {
     /* Diagnose */
 
     /* Archives */
+    &pack_command,
 
     /* Release */
 
