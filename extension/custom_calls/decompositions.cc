@@ -12,14 +12,15 @@
 #include "Eigen/LU"
 #include "Eigen/QR"
 
-namespace xla_extension {
-namespace {
+namespace xla_extension
+{
+namespace
+{
 
 using Eigen::Index;
 
 /* For each column, the power of two that brings its largest entry near to 1. */
-template <typename Real>
-std::vector<int> ColumnExponents(const Matrix<Real> &a)
+template <typename Real> std::vector<int> ColumnExponents(const Matrix<Real> &a)
 {
     std::vector<Real> largest(a.cols(), 0);
     for (Index i = 0; i < a.rows(); i++)
@@ -35,11 +36,9 @@ std::vector<int> ColumnExponents(const Matrix<Real> &a)
 
 } // namespace
 
-template <typename Real>
-Qr<Real> DecomposeQr(Matrix<Real> a, Index columns)
+template <typename Real> Qr<Real> DecomposeQr(Matrix<Real> a, Index columns)
 {
-    Qr<Real> result{ Matrix<Real>::Identity(a.rows(), columns),
-                     Matrix<Real>::Zero(columns, a.cols()) };
+    Qr<Real> result{Matrix<Real>::Identity(a.rows(), columns), Matrix<Real>::Zero(columns, a.cols())};
     if (a.size() == 0)
         return result;
 
@@ -60,12 +59,10 @@ Qr<Real> DecomposeQr(Matrix<Real> a, Index columns)
     return result;
 }
 
-template <typename Real>
-Lu<Real> DecomposeLu(const Matrix<Real> &a)
+template <typename Real> Lu<Real> DecomposeLu(const Matrix<Real> &a)
 {
     const Index n = a.rows();
-    Lu<Real> result{ Matrix<uint8_t>::Zero(n, n), Matrix<Real>::Identity(n, n),
-                     Matrix<Real>::Zero(n, n) };
+    Lu<Real> result{Matrix<uint8_t>::Zero(n, n), Matrix<Real>::Identity(n, n), Matrix<Real>::Zero(n, n)};
     if (n == 0)
         return result;
 
@@ -79,11 +76,10 @@ Lu<Real> DecomposeLu(const Matrix<Real> &a)
     return result;
 }
 
-template <typename Real>
-std::optional<Eigh<Real>> DecomposeEigh(const Matrix<Real> &a)
+template <typename Real> std::optional<Eigh<Real>> DecomposeEigh(const Matrix<Real> &a)
 {
     const Index n = a.rows();
-    Eigh<Real> result{ Matrix<Real>(1, n), Matrix<Real>(n, n) };
+    Eigh<Real> result{Matrix<Real>(1, n), Matrix<Real>(n, n)};
     if (n == 0)
         return result;
     if (!a.allFinite())

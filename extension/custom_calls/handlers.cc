@@ -13,45 +13,42 @@
 #include "xla/extension/custom_calls/decompositions.h"
 #include "xla/ffi/api/ffi.h"
 
-namespace xla_extension {
-namespace {
+namespace xla_extension
+{
+namespace
+{
 
 namespace ffi = xla::ffi;
 
 /* The C++ type of an element. The FFI gives both 16-bit floats as plain integers. */
 template <ffi::DataType type>
-using Element =
-    std::conditional_t<type == ffi::F16, Eigen::half,
-                       std::conditional_t<type == ffi::BF16, Eigen::bfloat16, ffi::NativeType<type>>>;
+using Element = std::conditional_t<type == ffi::F16, Eigen::half,
+                                   std::conditional_t<type == ffi::BF16, Eigen::bfloat16, ffi::NativeType<type>>>;
 
 /* 16-bit floats are computed in float and rounded once, at the end. */
-template <ffi::DataType type>
-using Real = std::conditional_t<type == ffi::F64, double, float>;
+template <ffi::DataType type> using Real = std::conditional_t<type == ffi::F64, double, float>;
 
 /* An operand's shape, read as a batch of matrices. It has at least two dimensions. */
 struct Batch {
     explicit Batch(ffi::Span<const int64_t> shape)
-        : leading(shape.begin(), shape.end() - 2), rows(shape[shape.size() - 2]),
-          cols(shape.back())
+        : leading(shape.begin(), shape.end() - 2), rows(shape[shape.size() - 2]), cols(shape.back())
     {
     }
 
     int64_t Count() const
     {
-        return std::accumulate(leading.begin(), leading.end(), int64_t{ 1 }, std::multiplies<>());
+        return std::accumulate(leading.begin(), leading.end(), int64_t{1}, std::multiplies<>());
     }
 
     /* Whether `result` holds one item of the given shape for each matrix. */
-    template <ffi::DataType type>
-    bool Fits(ffi::ResultBuffer<type> result, std::initializer_list<int64_t> item) const
+    template <ffi::DataType type> bool Fits(ffi::ResultBuffer<type> result, std::initializer_list<int64_t> item) const
     {
         std::vector<int64_t> shape = leading;
         shape.insert(shape.end(), item);
         return result->dimensions() == ffi::Span<const int64_t>(shape);
     }
 
-    template <ffi::DataType type>
-    Matrix<Real<type>> Load(ffi::Buffer<type> operand, int64_t index) const
+    template <ffi::DataType type> Matrix<Real<type>> Load(ffi::Buffer<type> operand, int64_t index) const
     {
         Matrix<Real<type>> matrix(rows, cols);
         const auto *from = static_cast<const Element<type> *>(operand.untyped_data());
@@ -85,11 +82,10 @@ ffi::Error RunQr(ffi::Buffer<type> operand, ffi::ResultBuffer<type> q, ffi::Resu
         return ffi::Error::InvalidArgument("qr: the operand must be a matrix or a batch of them");
     const Batch batch(operand.dimensions());
     const int64_t m = batch.rows, n = batch.cols;
-    const int64_t k = batch.Fits(q, { m, m }) ? m : std::min(m, n);
-    if (!batch.Fits(q, { m, k }) || !batch.Fits(r, { k, n }))
-        return ffi::Error::InvalidArgument(
-            "qr: for each m x n matrix the results must be m x k and k x n, "
-            "where k is m or min(m, n)");
+    const int64_t k = batch.Fits(q, {m, m}) ? m : std::min(m, n);
+    if (!batch.Fits(q, {m, k}) || !batch.Fits(r, {k, n}))
+        return ffi::Error::InvalidArgument("qr: for each m x n matrix the results must be m x k and k x n, "
+                                           "where k is m or min(m, n)");
 
     for (int64_t i = 0, count = batch.Count(); i < count; i++) {
         const auto result = DecomposeQr(batch.Load(operand, i), k);
@@ -104,11 +100,10 @@ ffi::Error RunLu(ffi::Buffer<type> operand, ffi::ResultBuffer<ffi::U8> p, ffi::R
                  ffi::ResultBuffer<type> u)
 {
     if (!HoldsSquares(operand.dimensions()))
-        return ffi::Error::InvalidArgument(
-            "lu: the operand must be a square matrix or a batch of them");
+        return ffi::Error::InvalidArgument("lu: the operand must be a square matrix or a batch of them");
     const Batch batch(operand.dimensions());
     const int64_t n = batch.rows;
-    if (!batch.Fits(p, { n, n }) || !batch.Fits(l, { n, n }) || !batch.Fits(u, { n, n }))
+    if (!batch.Fits(p, {n, n}) || !batch.Fits(l, {n, n}) || !batch.Fits(u, {n, n}))
         return ffi::Error::InvalidArgument("lu: the results must have the operand's shape");
 
     for (int64_t i = 0, count = batch.Count(); i < count; i++) {
@@ -121,17 +116,14 @@ ffi::Error RunLu(ffi::Buffer<type> operand, ffi::ResultBuffer<ffi::U8> p, ffi::R
 }
 
 template <ffi::DataType type>
-ffi::Error RunEigh(ffi::Buffer<type> operand, ffi::ResultBuffer<type> values,
-                   ffi::ResultBuffer<type> vectors)
+ffi::Error RunEigh(ffi::Buffer<type> operand, ffi::ResultBuffer<type> values, ffi::ResultBuffer<type> vectors)
 {
     if (!HoldsSquares(operand.dimensions()))
-        return ffi::Error::InvalidArgument(
-            "eigh: the operand must be a square matrix or a batch of them");
+        return ffi::Error::InvalidArgument("eigh: the operand must be a square matrix or a batch of them");
     const Batch batch(operand.dimensions());
     const int64_t n = batch.rows;
-    if (!batch.Fits(values, { n }) || !batch.Fits(vectors, { n, n }))
-        return ffi::Error::InvalidArgument(
-            "eigh: for each n x n matrix the results must be n and n x n");
+    if (!batch.Fits(values, {n}) || !batch.Fits(vectors, {n, n}))
+        return ffi::Error::InvalidArgument("eigh: for each n x n matrix the results must be n and n x n");
 
     for (int64_t i = 0, count = batch.Count(); i < count; i++) {
         const auto result = DecomposeEigh(batch.Load(operand, i));
@@ -145,15 +137,13 @@ ffi::Error RunEigh(ffi::Buffer<type> operand, ffi::ResultBuffer<type> values,
 }
 
 /* One operand and two results, all of one type. */
-template <ffi::DataType type>
-auto BindTwoResults()
+template <ffi::DataType type> auto BindTwoResults()
 {
     using Buffer = ffi::Buffer<type>;
     return ffi::Ffi::Bind().Arg<Buffer>().template Ret<Buffer>().template Ret<Buffer>();
 }
 
-template <ffi::DataType type>
-auto BindLu()
+template <ffi::DataType type> auto BindLu()
 {
     using Buffer = ffi::Buffer<type>;
     return ffi::Ffi::Bind()
@@ -166,8 +156,7 @@ auto BindLu()
 } // namespace
 
 XLA_FFI_DEFINE_HANDLER_SYMBOL(qr_cpu_custom_call_f16, RunQr<ffi::F16>, BindTwoResults<ffi::F16>());
-XLA_FFI_DEFINE_HANDLER_SYMBOL(qr_cpu_custom_call_bf16, RunQr<ffi::BF16>,
-                              BindTwoResults<ffi::BF16>());
+XLA_FFI_DEFINE_HANDLER_SYMBOL(qr_cpu_custom_call_bf16, RunQr<ffi::BF16>, BindTwoResults<ffi::BF16>());
 XLA_FFI_DEFINE_HANDLER_SYMBOL(qr_cpu_custom_call_f32, RunQr<ffi::F32>, BindTwoResults<ffi::F32>());
 XLA_FFI_DEFINE_HANDLER_SYMBOL(qr_cpu_custom_call_f64, RunQr<ffi::F64>, BindTwoResults<ffi::F64>());
 
@@ -176,9 +165,7 @@ XLA_FFI_DEFINE_HANDLER_SYMBOL(lu_cpu_custom_call_bf16, RunLu<ffi::BF16>, BindLu<
 XLA_FFI_DEFINE_HANDLER_SYMBOL(lu_cpu_custom_call_f32, RunLu<ffi::F32>, BindLu<ffi::F32>());
 XLA_FFI_DEFINE_HANDLER_SYMBOL(lu_cpu_custom_call_f64, RunLu<ffi::F64>, BindLu<ffi::F64>());
 
-XLA_FFI_DEFINE_HANDLER_SYMBOL(eigh_cpu_custom_call_f32, RunEigh<ffi::F32>,
-                              BindTwoResults<ffi::F32>());
-XLA_FFI_DEFINE_HANDLER_SYMBOL(eigh_cpu_custom_call_f64, RunEigh<ffi::F64>,
-                              BindTwoResults<ffi::F64>());
+XLA_FFI_DEFINE_HANDLER_SYMBOL(eigh_cpu_custom_call_f32, RunEigh<ffi::F32>, BindTwoResults<ffi::F32>());
+XLA_FFI_DEFINE_HANDLER_SYMBOL(eigh_cpu_custom_call_f64, RunEigh<ffi::F64>, BindTwoResults<ffi::F64>());
 
 } // namespace xla_extension

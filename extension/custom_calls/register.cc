@@ -4,8 +4,7 @@
 #include "xla/ffi/api/ffi.h"
 #include "xla/ffi/ffi_api.h"
 
-#define REGISTER_ON_HOST(handler) \
-    XLA_FFI_REGISTER_HANDLER(xla::ffi::GetXlaFfiApi(), #handler, "Host", handler)
+#define REGISTER_ON_HOST(handler) XLA_FFI_REGISTER_HANDLER(xla::ffi::GetXlaFfiApi(), #handler, "Host", handler)
 
 REGISTER_ON_HOST(qr_cpu_custom_call_f16);
 REGISTER_ON_HOST(qr_cpu_custom_call_bf16);

@@ -27,15 +27,11 @@ NATIVE_CC_RULES = [
 RULE_SETS = {
     "rules_cc": {
         "cc/BUILD": "",
-        "cc/defs.bzl": "".join(
-            f"def {rule}(**kwargs):\n    native.{rule}(**kwargs)\n" for rule in NATIVE_CC_RULES
-        ),
+        "cc/defs.bzl": "".join(f"def {rule}(**kwargs):\n    native.{rule}(**kwargs)\n" for rule in NATIVE_CC_RULES),
     },
     "rules_java_builtin": {
         "java/BUILD": "",
-        "java/repositories.bzl": (
-            "def rules_java_dependencies():\n    pass\ndef rules_java_toolchains():\n    pass\n"
-        ),
+        "java/repositories.bzl": ("def rules_java_dependencies():\n    pass\ndef rules_java_toolchains():\n    pass\n"),
         "toolchains/BUILD": "",
         "toolchains/jdk_build_file.bzl": 'JDK_BUILD_TEMPLATE = ""\n',
         "toolchains/local_java_repository.bzl": "def local_java_repository(**kwargs):\n    pass\n",
@@ -92,11 +88,7 @@ def wrapper() -> Path:
         # Short builds end before the optimising compiler pays for itself.
         "--host_jvm_args=-XX:TieredStopAtLevel=1",
     ]
-    script = (
-        "#!/bin/sh\n"
-        f'[ "$*" = --version ] && exec {bazel} --version\n'
-        f'exec {bazel} {shlex.join(startup)} "$@"\n'
-    )
+    script = f'#!/bin/sh\n[ "$*" = --version ] && exec {bazel} --version\nexec {bazel} {shlex.join(startup)} "$@"\n'
     _install(home / "bazel", script, 0o755)
     return home / "bazel"
 

@@ -82,9 +82,7 @@ HEADERS = {
     "//xla/pjrt/c:pjrt_c_api_hdrs": "pjrt_c_api.h",
     "//xla/pjrt/gpu:se_gpu_pjrt_client": "gpu_helpers.h se_gpu_pjrt_client.h",
     "@com_github_grpc_grpc//:grpc++": "include/grpc/grpc.h include/grpcpp/grpcpp.h",
-    "@com_google_absl//absl/log:initialize": (
-        "globals.h initialize.h log_entry.h log_sink.h log_sink_registry.h"
-    ),
+    "@com_google_absl//absl/log:initialize": ("globals.h initialize.h log_entry.h log_sink.h log_sink_registry.h"),
     "@com_google_protobuf//:protobuf": "src/google/protobuf/message.h",
     "@eigen_archive//:eigen3": "Eigen/Core Eigen/Eigenvalues Eigen/LU Eigen/QR",
     "@farmhash_archive//:farmhash": "src/farmhash.h",

@@ -40,8 +40,7 @@ build:rocm --repo_env=TF_NEED_ROCM=1 --define=using_rocm_hipcc=true
 SOURCES = {
     "//xla:util": "namespace xla { int SkeletonAnswer() { return 42; } }\n",
     "//xla/pjrt:tfrt_cpu_pjrt_client": (
-        "namespace xla { struct CpuClientOptions {};\n"
-        "int GetXlaPjrtCpuClient(CpuClientOptions) { return 1; } }\n"
+        "namespace xla { struct CpuClientOptions {};\nint GetXlaPjrtCpuClient(CpuClientOptions) { return 1; } }\n"
     ),
     "//xla/pjrt/gpu:se_gpu_pjrt_client": (
         "namespace xla { struct GpuClientOptions;\n"
@@ -110,8 +109,7 @@ SETTINGS = {
         'config_setting(name = "is_cuda_enabled", flag_values = {":enable_cuda": "True"})\n'
     ),
     "@local_config_cuda//cuda": (
-        'load("//:flags.bzl", "bool_flag")\n'
-        'bool_flag(name = "include_cuda_libs", build_setting_default = False)\n'
+        'load("//:flags.bzl", "bool_flag")\nbool_flag(name = "include_cuda_libs", build_setting_default = False)\n'
     ),
     "@local_config_rocm//rocm": (
         'config_setting(name = "using_hipcc", define_values = {"using_rocm_hipcc": "true"})\n'
@@ -158,10 +156,7 @@ def folder(root: Path, package: str) -> Path:
 
 def _condition(name: str, *settings: str) -> str:
     branches = "".join(f'"{setting}": if_true, ' for setting in settings)
-    return (
-        f"def {name}(if_true, if_false = []):\n"
-        f'    return select({{{branches}"//conditions:default": if_false}})\n'
-    )
+    return f'def {name}(if_true, if_false = []):\n    return select({{{branches}"//conditions:default": if_false}})\n'
 
 
 def _write_macros(root: Path, version: str) -> None:
@@ -209,10 +204,7 @@ def _plugin(root: Path, label: str) -> str:
     package, name = label.split(":")
     _put(folder(root, package) / "plugin.cc", PLUGIN_CC)
     visibility = "PUBLIC" if "cpu" in name else '["//visibility:private"]'
-    return (
-        f'cc_binary(name = "{name}", srcs = ["plugin.cc"], linkshared = True, '
-        f"visibility = {visibility})\n"
-    )
+    return f'cc_binary(name = "{name}", srcs = ["plugin.cc"], linkshared = True, visibility = {visibility})\n'
 
 
 def _labels(version: str) -> set:
