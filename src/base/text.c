@@ -103,9 +103,24 @@ static void add_code_point(struct strbuf *out, uint32_t point)
         strbuf_add_char(out, (char)(0x80 | (point >> (6 * tail) & 0x3F)));
 }
 
-/* `low` is the index of a unit's low byte. */
-static void add_utf16(struct strbuf *out, const unsigned char *bytes, size_t length, size_t low)
+enum text_encoding text_encoding_of(const void *start, size_t length)
 {
+    const unsigned char *raw = start;
+    if (length >= 2 && ((raw[0] == 0xFF && raw[1] == 0xFE) || (raw[0] && !raw[1])))
+        return TEXT_UTF16_LE;
+    if (length >= 2 && ((raw[0] == 0xFE && raw[1] == 0xFF) || (!raw[0] && raw[1])))
+        return TEXT_UTF16_BE;
+    return TEXT_UTF8;
+}
+
+void text_add_decoded(struct strbuf *out, const void *encoded, size_t length, enum text_encoding encoding)
+{
+    if (encoding == TEXT_UTF8) {
+        strbuf_add_bytes(out, encoded, length);
+        return;
+    }
+    const unsigned char *bytes = encoded;
+    size_t low = encoding == TEXT_UTF16_BE;
     uint32_t pending = 0;
     for (size_t i = 0; i + 1 < length; i += 2) {
         uint32_t unit = bytes[i + low] | (uint32_t)bytes[i + 1 - low] << 8;
@@ -119,14 +134,8 @@ static void add_utf16(struct strbuf *out, const unsigned char *bytes, size_t len
 
 bool text_decode(const void *bytes, size_t length, struct strbuf *out, struct error *err)
 {
-    const unsigned char *raw = bytes;
     auto_strbuf struct strbuf utf8 = {0};
-    if (length >= 2 && ((raw[0] == 0xFF && raw[1] == 0xFE) || (raw[0] && !raw[1])))
-        add_utf16(&utf8, raw, length, 0);
-    else if (length >= 2 && ((raw[0] == 0xFE && raw[1] == 0xFF) || (!raw[0] && raw[1])))
-        add_utf16(&utf8, raw, length, 1);
-    else
-        strbuf_add_bytes(&utf8, raw, length);
+    text_add_decoded(&utf8, bytes, length, text_encoding_of(bytes, length));
 
     const char *text = strbuf_text(&utf8);
     if (strlen(text) != utf8.length) {
@@ -149,11 +158,18 @@ bool text_decode(const void *bytes, size_t length, struct strbuf *out, struct er
 /* The index just past the escape sequence that starts at `at`. */
 static size_t skip_escape(const char *text, size_t length, size_t at)
 {
-    if (++at >= length || text[at] == '\n')
+    if (++at >= length)
         return at;
-    if (text[at++] != '[')
+    /* A title or a link runs up to BEL or to the next escape. */
+    if (text[at] == ']') {
+        while (at < length && !iscntrl((unsigned char)text[at]))
+            at++;
         return at;
-    while (at < length && text[at] >= 0x20 && text[at] < 0x40)
+    }
+    /* Parameters, if any, and one final character: "[1;31m", "(B" or "7". */
+    bool has_parameters = text[at] == '[';
+    at += has_parameters;
+    while (at < length && text[at] >= 0x20 && text[at] < (has_parameters ? 0x40 : 0x30))
         at++;
     return at < length && text[at] != '\n' ? at + 1 : at;
 }
