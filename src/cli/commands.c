@@ -4,6 +4,7 @@
 extern const struct command targets_command;
 
 /* Diagnose */
+extern const struct command explain_command;
 
 /* Archives */
 extern const struct command pack_command;
@@ -20,6 +21,7 @@ const struct command *const commands[] = {
     &targets_command,
 
     /* Diagnose */
+    &explain_command,
 
     /* Archives */
     &pack_command,
