@@ -160,6 +160,22 @@ void rocm_install_clear(struct rocm_install *install)
     *install = (struct rocm_install){0};
 }
 
+bool gpu_rocblas_lacks(const struct rocm_install *install, const char *gfx)
+{
+    if (!install->root)
+        return false;
+    auto_free char *root = gpu_system_path(install->root);
+    auto_strlist struct strlist paths = {0};
+    fs_glob(root, "lib*/rocblas/library/TensileLibrary_lazy_gfx*.dat", &paths);
+    /* Fedora keeps each generation's libraries apart. */
+    fs_glob(root, "lib64/rocm/gfx*/lib/rocblas/library/TensileLibrary_lazy_gfx*.dat", &paths);
+    auto_free char *ending = xformat("_%s.dat", gfx);
+    for (size_t i = 0; i < paths.count; i++)
+        if (text_ends(paths.items[i], ending))
+            return false;
+    return paths.count > 0;
+}
+
 bool gpu_nvidia_capabilities(struct strlist *capabilities, struct error *err)
 {
     auto_strlist struct strlist argv = {0};

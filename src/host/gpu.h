@@ -28,6 +28,9 @@ bool gpu_find_rocm(struct rocm_install *install);
 void rocm_install_clear(struct rocm_install *install);
 #define auto_rocm_install CLEANUP(rocm_install_clear)
 
+/* True when the install's rocBLAS has kernels for some targets, and none for `gfx`. */
+bool gpu_rocblas_lacks(const struct rocm_install *install, const char *gfx);
+
 /* Appends each different compute capability that NVIDIA's driver reports, such as "8.6". Errors have STATUS_HOST. */
 bool gpu_nvidia_capabilities(struct strlist *capabilities, struct error *err);
 

@@ -62,7 +62,7 @@ static bool choose_versions(json_t *variables, const json_t *rules, const struct
     return true;
 }
 
-/* A number alone, "8.6" or "86", means compute_86, as it does to XLA. NULL when it is not a capability. */
+/* A number alone, "8.6" or "86", means compute_86. NULL when it is not a capability. */
 static char *read_capability(const char *typed)
 {
     const char *prefix = text_starts(typed, MACHINE_CODE) ? MACHINE_CODE : WITH_PTX;
@@ -70,7 +70,7 @@ static char *read_capability(const char *typed)
     auto_free char *number = text_replace(rest, ".", "");
     size_t digits = strspn(number, TEXT_DIGITS);
     const char *dot = strchr(rest, '.');
-    if (digits < 2 || digits > 3 || *number == '0' || !text_among(number + digits, WORDS("", "a", "f")) ||
+    if (digits < 2 || digits > 3 || *number == '0' || !text_among(number + digits, WORDS("", "a")) ||
         (dot && (dot != rest + digits - 1 || dot != strrchr(rest, '.'))))
         return NULL;
     return xformat("%s%s", prefix, number);

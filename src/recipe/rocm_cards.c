@@ -108,19 +108,31 @@ static bool is_disguised(const struct rocm_card *card)
     return card->target && !text_equal(card->target, card->gfx);
 }
 
-bool rocm_cards_choose(const json_t *table, const char *typed, struct rocm_cards *cards, struct error *err)
+static void remark_on(const struct rocm_card *card, const struct rocm_install *install, bool detected)
+{
+    if (is_disguised(card) && has_flag(card, "experimental"))
+        log_warn("%s is built as its sibling %s, which is experimental", card->gfx, card->target);
+    else if (is_disguised(card))
+        log_info("%s is built as its sibling %s", card->gfx, card->target);
+    if (detected && gpu_rocblas_lacks(install, card->target))
+        log_warn("the rocBLAS in '%s' has no kernels for %s, so matrix products will fail until it is upgraded",
+                 install->root, card->target);
+}
+
+bool rocm_cards_choose(const json_t *table, const char *typed, const struct rocm_install *install,
+                       struct rocm_cards *cards, struct error *err)
 {
     if (!(typed ? read_list(table, typed, cards, err) : detect(table, cards, err)))
         return false;
     auto_strlist struct strlist told = {0};
-    for (const struct rocm_card *card = cards->items; card < cards->items + cards->count; card++) {
-        if (!card->target || strlist_has(&told, card->gfx))
+    for (struct rocm_card *card = cards->items; card < cards->items + cards->count; card++) {
+        if (!card->target)
             continue;
+        if (cards->detected && gpu_rocblas_lacks(install, card->target))
+            card->target = json_text_or(card->rules, "else_as", card->target);
+        if (!strlist_has(&told, card->gfx))
+            remark_on(card, install, cards->detected);
         strlist_add(&told, card->gfx);
-        if (is_disguised(card))
-            log_info("%s is built as %s, its supported sibling", card->gfx, card->target);
-        if (json_text(card->rules, "note"))
-            log_warn("%s: %s", card->gfx, json_text(card->rules, "note"));
     }
     return true;
 }

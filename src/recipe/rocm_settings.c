@@ -6,6 +6,8 @@
 #include "recipe/rocm_cards.h"
 #include "recipe/version_range.h"
 
+#include <string.h>
+
 enum origin { FROM_RECIPE, FROM_USER, FROM_HOST };
 
 static bool choose_version(const json_t *variables, const char *typed, const struct rocm_install *install,
@@ -22,17 +24,19 @@ static bool choose_version(const json_t *variables, const char *typed, const str
 /* The recipe's version gives way to a card that needs a later one. Any other has been decided already. */
 static bool suit_card(const struct rocm_card *card, char **version, enum origin origin, struct error *err)
 {
-    const char *oldest = json_text(card->rules, "oldest");
-    if (!oldest || version_compare(*version, oldest) >= 0)
+    const char *oldest = json_text_or(card->rules, "oldest", "0");
+    const char *best = json_text_or(card->rules, "best_from", oldest);
+    if (version_compare(*version, best) >= 0)
         return true;
-    if (origin == FROM_RECIPE)
-        return version_read("ROCm", oldest, version, err);
-    auto_free char *series = version_series(oldest);
-    if (version_compare(*version, series) >= 0) {
-        log_warn("%s needs ROCm %s or later on the machine that runs it", card->gfx, oldest);
-        return true;
+    if (origin == FROM_RECIPE) {
+        auto_free char *dotted = xformat("%s%s", best, strchr(best, '.') ? "" : ".0");
+        return version_read("ROCm", dotted, version, err);
     }
-    return error_set(err, STATUS_USAGE, "%s needs ROCm %s or later, not %s", card->gfx, oldest, *version);
+    auto_free char *series = version_series(oldest);
+    if (version_compare(*version, series) < 0)
+        return error_set(err, STATUS_USAGE, "%s needs ROCm %s or later, not %s", card->gfx, oldest, *version);
+    log_warn("%s may not work before ROCm %s, and this is %s", card->gfx, best, *version);
+    return true;
 }
 
 static bool check_version(const struct rocm_cards *cards, const json_t *rules, char **version, enum origin origin,
@@ -44,7 +48,7 @@ static bool check_version(const struct rocm_cards *cards, const json_t *rules, c
     if (suits && version_check("ROCm", *version, rules, err))
         return true;
     if (origin == FROM_HOST)
-        return error_hint(err, "upgrade this machine's ROCm, or build for another machine's with --rocm-version");
+        return error_hint(err, "that is this machine's ROCm: replace it, or build for another with --rocm-version");
     return error_hint(err, "choose another version with --rocm-version");
 }
 
@@ -59,37 +63,69 @@ static bool check_host_has(const struct rocm_install *install, const char *versi
     return error_hint(err, "point ROCM_PATH at that version, or use 'xlabuild docker'");
 }
 
-static bool set_version(json_t *variables, const json_t *rules, const struct rocm_cards *cards,
-                        const struct gpu_options *options, struct error *err)
+/* The recipe's list is known to compile with the recipe's version. An earlier compiler may not know its new cards. */
+static void trim_recipes_list(json_t *variables, const json_t *rules, const char *version)
 {
-    auto_rocm_install struct rocm_install install = {0};
-    bool installed = gpu_find_rocm(&install);
-    auto_free char *version = NULL;
-    enum origin origin = FROM_RECIPE;
-    if (!choose_version(variables, options->rocm_version, &install, &version, &origin, err) ||
-        !check_version(cards, rules, &version, origin, err) ||
-        (options->on_host && !check_host_has(&install, version, err)))
-        return false;
-    if (origin == FROM_HOST)
-        log_info("found ROCm %s in '%s'", install.version, install.root);
-    else if (origin == FROM_RECIPE)
-        log_info("found no ROCm here, so building for %s; --rocm-version chooses another", version);
+    if (!json_text(variables, "gfx") || version_compare(version, json_text(variables, "rocm_version")) >= 0)
+        return;
+    auto_strlist struct strlist all = {0};
+    auto_strlist struct strlist kept = {0};
+    strlist_split(&all, json_text(variables, "gfx"), ",");
+    for (size_t i = 0; i < all.count; i++) {
+        if (version_in_range(version, json_object_get(json_at(rules, "cards"), all.items[i])))
+            strlist_add(&kept, all.items[i]);
+        else
+            log_info("leaving out %s, which ROCm %s does not support", all.items[i], version);
+    }
+    auto_free char *list = strlist_join(&kept, ",");
+    if (kept.count)
+        json_set_text(variables, "gfx", list);
+}
 
-    /* AMD's repository calls 6.4.0 "6.4", yet installs it in /opt/rocm-6.4.0. */
+/* AMD's repository calls 6.4.0 "6.4", yet installs it in /opt/rocm-6.4.0. */
+static void store_version(json_t *variables, const char *version, const char *hosts_root)
+{
     auto_free char *release = text_ends(version, ".0") ? version_series(version) : xstrdup(version);
     auto_free char *packaged = xformat("/opt/rocm-%s", version);
     json_set_text(variables, "rocm_version", release);
-    json_set_text(variables, "rocm_path", !options->on_host ? packaged : installed ? install.root : "/opt/rocm");
+    if (hosts_root || !json_text(variables, "rocm_path"))
+        json_set_text(variables, "rocm_path", hosts_root ? hosts_root : packaged);
+}
+
+static bool set_version(json_t *variables, const json_t *rules, const struct rocm_cards *cards,
+                        const struct rocm_install *install, const struct gpu_options *options, struct error *err)
+{
+    auto_free char *version = NULL;
+    enum origin origin = FROM_RECIPE;
+    if (!choose_version(variables, options->rocm_version, install, &version, &origin, err) ||
+        !check_version(cards, rules, &version, origin, err) ||
+        (options->on_host && !check_host_has(install, version, err)))
+        return false;
+    if (origin == FROM_HOST)
+        log_info("found ROCm %s in '%s'", install->version, install->root);
+    else if (origin == FROM_RECIPE)
+        log_info("found no ROCm here, so building for %s; --rocm-version chooses another", version);
+    else if (cards->detected && cards->count && install->version &&
+             strtol(install->version, NULL, 10) != strtol(version, NULL, 10))
+        log_warn("an archive for ROCm %s will not load with this machine's ROCm %s", version, install->version);
+    if (!cards->count)
+        trim_recipes_list(variables, rules, version);
+    store_version(variables, version, options->on_host ? install->root : NULL);
     return true;
 }
 
 bool rocm_settings_apply(json_t *variables, const json_t *rules, const struct gpu_options *options,
                          struct strlist *run_env, struct error *err)
 {
+    bool has_cards = json_text(variables, "gfx");
+    bool has_version = json_text(variables, "rocm_version");
+    if (!has_cards && !has_version)
+        return true;
+    auto_rocm_install struct rocm_install install = {0};
+    gpu_find_rocm(&install);
     auto_free struct rocm_cards *cards = xcalloc(1, sizeof *cards);
-    if (json_text(variables, "gfx") && !rocm_cards_choose(json_at(rules, "cards"), options->gfx, cards, err))
-        return false;
-    if (json_text(variables, "rocm_version") && !set_version(variables, rules, cards, options, err))
+    if ((has_cards && !rocm_cards_choose(json_at(rules, "cards"), options->gfx, &install, cards, err)) ||
+        (has_version && !set_version(variables, rules, cards, &install, options, err)))
         return false;
     if (cards->count) {
         auto_free char *targets = rocm_cards_targets(cards);

@@ -4,8 +4,9 @@
 #include "recipe/gpu_settings.h"
 
 /*
- * Sets gfx and rocm_version where the target has them, and with the latter
- * rocm_path. `rules` may be NULL.
+ * Sets gfx and rocm_version where the target has them. rocm_path becomes the
+ * host's install for a build there, and if the recipe states none, the folder
+ * that AMD's packages of the version make. `rules` may be NULL.
  */
 bool rocm_settings_apply(json_t *variables, const json_t *rules, const struct gpu_options *options,
                          struct strlist *run_env, struct error *err);
