@@ -14,6 +14,7 @@ extern const struct command pack_command;
 /* Use */
 
 /* Maintain */
+extern const struct command init_command;
 
 // clang-format off
 const struct command *const commands[] = {
@@ -31,6 +32,7 @@ const struct command *const commands[] = {
     /* Use */
 
     /* Maintain */
+    &init_command,
 
     NULL,
 };
