@@ -1,4 +1,4 @@
-#include "build/trust.h"
+#include "base/trust.h"
 
 #include "base/atomic_file.h"
 #include "base/fs.h"
