@@ -2,13 +2,16 @@
 
 #include "base/log.h"
 #include "base/strbuf.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <string.h>
 
 void output_json(const json_t *value)
 {
-    auto_free char *text = json_pretty(value);
+    auto_free char *pretty = json_pretty(value);
+    /* The same JSON, but GitHub Actions no longer sees a command in a string. */
+    auto_free char *text = text_replace(pretty, "##[", "#\\u0023[");
     fputs(text, stdout);
 }
 
