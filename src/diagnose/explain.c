@@ -1,20 +1,88 @@
 #include "diagnose/explain.h"
 
 #include "base/fs.h"
-#include "base/signals.h"
 #include "base/text.h"
 #include "diagnose/explain_scan.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <zlib.h>
 
-enum { CHUNK_SIZE = 128 * 1024 };
+enum { CHUNK_SIZE = 128 * 1024, GZIP_WINDOW = MAX_WBITS + 16 };
 
-static void close_stream(gzFile *stream)
+/* A log's bytes, inflated if need be. zlib's own reader would not stop for a signal. */
+struct source {
+    int fd;
+    const char *name;
+    unsigned char *input;
+    z_stream stream; /* next_in and avail_in serve plain text too */
+    bool is_gzip;
+    bool within_member;
+};
+
+static void source_clear(struct source *source)
 {
-    if (*stream)
-        gzclose(*stream);
+    if (source->is_gzip)
+        inflateEnd(&source->stream);
+    free(source->input);
+}
+
+static bool refill(struct source *source, struct error *err)
+{
+    size_t size = 0;
+    if (source->stream.avail_in)
+        return true;
+    if (!fs_read_some(source->fd, source->input, CHUNK_SIZE, &size, source->name, err))
+        return false;
+    source->stream.next_in = source->input;
+    source->stream.avail_in = (uInt)size;
+    return true;
+}
+
+static bool source_start(struct source *source, struct error *err)
+{
+    source->input = xmalloc(CHUNK_SIZE);
+    if (!refill(source, err))
+        return false;
+    source->is_gzip = source->stream.avail_in >= 2 && memcmp(source->input, "\x1F\x8B", 2) == 0;
+    if (source->is_gzip && inflateInit2(&source->stream, GZIP_WINDOW) != Z_OK)
+        return error_set(err, STATUS_FAILURE, "cannot start to inflate '%s'", source->name);
+    return true;
+}
+
+static bool inflate_chunk(struct source *source, char *chunk, size_t *size, struct error *err)
+{
+    z_stream *stream = &source->stream;
+    stream->next_out = (Bytef *)chunk;
+    stream->avail_out = CHUNK_SIZE;
+    while (stream->avail_out) {
+        if (!refill(source, err))
+            return false;
+        if (!stream->avail_in && !source->within_member)
+            break;
+        int status = inflate(stream, Z_NO_FLUSH);
+        source->within_member = status != Z_STREAM_END;
+        if (status == Z_STREAM_END)
+            status = inflateReset(stream);
+        if (status != Z_OK) {
+            error_set(err, STATUS_USAGE, "'%s' is a damaged or incomplete gzip file", source->name);
+            return error_hint(err, "download it again, or pipe what 'zcat' can save of it into 'xlabuild explain'");
+        }
+    }
+    *size = CHUNK_SIZE - stream->avail_out;
+    return true;
+}
+
+/* Only the last chunk is short, and after it *size is 0. */
+static bool read_chunk(struct source *source, char *chunk, size_t *size, struct error *err)
+{
+    if (source->is_gzip)
+        return inflate_chunk(source, chunk, size, err);
+    if (!refill(source, err))
+        return false;
+    *size = source->stream.avail_in;
+    memcpy(chunk, source->input, *size);
+    source->stream.avail_in = 0;
+    return true;
 }
 
 /* Searching these for text would find no failure, which is a wrong answer. */
@@ -34,36 +102,18 @@ static bool check_is_text(const char *start, size_t size, const char *name, stru
     return true;
 }
 
-/* zlib passes bytes that are not gzip through unchanged. Only the last chunk is short. */
-static bool read_chunk(gzFile stream, char *chunk, size_t *size, const char *name, struct error *err)
-{
-    int count = gzread(stream, chunk, CHUNK_SIZE);
-    int status = Z_OK;
-    gzerror(stream, &status);
-    if (!signals_check(err))
-        return false;
-    if (status == Z_ERRNO)
-        return error_errno(err, "cannot read '%s'", name);
-    if (count < 0 || status != Z_OK) {
-        error_set(err, STATUS_USAGE, "'%s' is a damaged or incomplete gzip file", name);
-        return error_hint(err, "download it again, or pipe what 'zcat' can save of it into 'xlabuild explain'");
-    }
-    *size = (size_t)count;
-    return true;
-}
-
 static void take_line(void *scan, struct log_line *line)
 {
     scan_line(scan, line);
 }
 
-static bool scan_stream(gzFile stream, const char *name, uint64_t offset, struct scan *scan, struct error *err)
+static bool scan_source(struct source *source, uint64_t offset, struct scan *scan, struct error *err)
 {
     auto_line_splitter struct line_splitter splitter = {.take = take_line, .context = scan};
     auto_free char *chunk = xmalloc(CHUNK_SIZE);
     auto_strbuf struct strbuf text = {0};
     size_t size = 0;
-    if (!read_chunk(stream, chunk, &size, name, err) || !check_is_text(chunk, size, name, err))
+    if (!read_chunk(source, chunk, &size, err) || !check_is_text(chunk, size, source->name, err))
         return false;
 
     enum text_encoding encoding = text_encoding_of(chunk, size);
@@ -74,7 +124,7 @@ static bool scan_stream(gzFile stream, const char *name, uint64_t offset, struct
         strbuf_truncate(&text, 0);
         text_add_decoded(&text, chunk + skipped, size - skipped, encoding);
         line_splitter_feed(&splitter, strbuf_text(&text), text.length);
-        if (!read_chunk(stream, chunk, &size, name, err))
+        if (!read_chunk(source, chunk, &size, err))
             return false;
     }
     line_splitter_end(&splitter);
@@ -84,16 +134,8 @@ static bool scan_stream(gzFile stream, const char *name, uint64_t offset, struct
 bool explain_fd(int fd, const char *name, uint64_t offset, struct explanation *result, struct error *err)
 {
     auto_scan struct scan scan = {0};
-    if (!rules_get(&scan.rules, err))
-        return false;
-
-    auto_close int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-    CLEANUP(close_stream) gzFile stream = copy >= 0 ? gzdopen(copy, "rb") : NULL;
-    if (!stream)
-        return error_errno(err, "cannot read '%s'", name);
-    copy = -1;
-
-    if (!scan_stream(stream, name, offset, &scan, err))
+    CLEANUP(source_clear) struct source source = {.fd = fd, .name = name};
+    if (!rules_get(&scan.rules, err) || !source_start(&source, err) || !scan_source(&source, offset, &scan, err))
         return false;
     explanation_clear(result);
     scan_conclude(&scan, result);

@@ -145,15 +145,16 @@ static void withdraw_previous_line(struct scan *scan)
 }
 
 /* Bazel's report of a failed action ends with the wrapper's name and the command. Neither is evidence. */
-static void cut_command(char *text)
+static bool cut_command(char *text)
 {
     char *wrapper = text_starts(text, "ERROR: ") ? strstr(text, " failed: error executing ") : NULL;
     if (!wrapper)
-        return;
+        return false;
     *wrapper = '\0';
     char *status = strrchr(text, ')');
     if (status)
         status[1] = '\0';
+    return true;
 }
 
 static void open_report(struct scan *scan, const struct log_line *line, const struct verdict *verdict)
@@ -188,8 +189,8 @@ static void follow_role(struct scan *scan, const struct log_line *line, const st
         scan->in_finished_action = true;
         break;
     case ROLE_STATUS:
-        /* A progress line can slip in between a failure and its output. */
-        if (report->role != ROLE_FAILED_ACTION || report->header.position + 1 != scan->position)
+        /* A progress line can slip in between a failure and its error. */
+        if (report->role != ROLE_FAILED_ACTION || report->known.line || report->error.line || report->last_output.line)
             end_output(scan);
         break;
     case ROLE_COMMAND_END:
@@ -217,7 +218,13 @@ static void follow_role(struct scan *scan, const struct log_line *line, const st
 /* Corrects a role that depends on the line before. */
 static void apply_context(struct scan *scan, const struct log_line *line, struct verdict *verdict)
 {
-    if (scan->previous_role == ROLE_FRAME && line->indent > scan->previous_indent) {
+    bool deeper = line->indent > scan->previous_indent;
+    if (scan->previous_role == ROLE_STATUS && deeper && verdict->role == ROLE_PLAIN && !verdict->kind) {
+        /* On a terminal, Bazel lists the running actions under its progress line. */
+        verdict->role = ROLE_HARMLESS;
+        return;
+    }
+    if (scan->previous_role == ROLE_FRAME && deeper) {
         *verdict = (struct verdict){.role = ROLE_HARMLESS};
     } else if (text_only(line->text, "^~ \t") && strchr(line->text, '^')) {
         withdraw_previous_line(scan);
@@ -239,8 +246,9 @@ void scan_line(struct scan *scan, struct log_line *line)
         rules_judge(scan->rules, line, &verdict);
     } else {
         scan->position++;
-        cut_command(line->text);
+        bool had_command = cut_command(line->text);
         rules_judge(scan->rules, line, &verdict);
+        verdict.role = had_command ? ROLE_FAILED_ACTION : verdict.role;
         apply_context(scan, line, &verdict);
         check_awaiting(scan, line->text);
         follow_role(scan, line, &verdict);
