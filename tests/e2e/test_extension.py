@@ -96,7 +96,8 @@ def test_macos_gets_its_own_linker_flags_and_none_of_gnu_ld(bazel):
 def test_the_library_loads_and_has_no_executable_stack(bazel, tmp_path):
     need("readelf")
     prepare(bazel, "0.9.1")
-    bazel.check("build", LIBRARY)
+    # Unlike lld, GNU ld gives the skeleton's assembly file an executable stack unless told not to.
+    bazel.check("build", "--linkopt=-fuse-ld=bfd", LIBRARY)
     path = shutil.copy(bazel.workspace / "bazel-bin/xla/extension/libxla_extension.so", tmp_path)
 
     facts = subprocess.check_output(["readelf", "-dlW", path], text=True)

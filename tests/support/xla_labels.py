@@ -1,7 +1,10 @@
 """The labels of OpenXLA that the extension may use, and the headers that matter to EXLA."""
 
 _COMMON = {
-    "//xla": "autotune_results_proto_cc_impl autotuning_proto_cc_impl literal shape_util types util xla_data_proto_cc_impl xla_proto_cc_impl",
+    "//xla": (
+        "autotune_results_proto_cc_impl autotuning_proto_cc_impl literal shape_util types util"
+        " xla_data_proto_cc_impl xla_proto_cc_impl"
+    ),
     "//xla/hlo/builder": "xla_computation",
     "//xla/hlo/builder/lib": "lu_decomposition math qr self_adjoint_eig sorting svd",
     "//xla/hlo/translate/hlo_to_mhlo": "hlo_to_mlir_hlo",
@@ -10,7 +13,9 @@ _COMMON = {
     "//xla/pjrt": "mlir_to_hlo pjrt_c_api_client pjrt_client pjrt_compiler tfrt_cpu_pjrt_client",
     "//xla/pjrt/distributed": "distributed client service",
     "//xla/pjrt/gpu": "se_gpu_pjrt_client",
-    "//xla/service": "buffer_assignment_proto_cc_impl custom_call_target_registry hlo_proto_cc_impl metrics_proto_cc_impl",
+    "//xla/service": (
+        "buffer_assignment_proto_cc_impl custom_call_target_registry hlo_proto_cc_impl metrics_proto_cc_impl"
+    ),
     "//xla/service/gpu": "backend_configs_cc_impl",
     "//xla/service/gpu/model": "hlo_op_profile_proto_cc_impl",
     "//xla/service/memory_space_assignment": "memory_space_assignment_proto_cc_impl",
