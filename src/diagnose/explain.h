@@ -21,6 +21,7 @@ enum explain_outcome {
 /* Start from {0}. Text from the log is valid UTF-8, without escapes or secrets, and cut to a few hundred bytes. */
 struct explanation {
     enum explain_outcome outcome;
+    bool empty;             /* the log has no text at all */
     uint64_t line_number;   /* from 1, as `sed -n` counts */
     char *line;             /* NULL without a cause, as is all below */
     struct strlist details; /* lines that belong to it, such as the source that a compiler quotes */

@@ -21,7 +21,7 @@ char *explain_text(const struct explanation *result, const char *name)
     struct strbuf out = {0};
     switch (result->outcome) {
     case EXPLAIN_NO_FAILURE:
-        strbuf_addf(&out, "%s: no failure found\n", name);
+        strbuf_addf(&out, "%s: no failure found%s\n", name, result->empty ? ", because the log is empty" : "");
         break;
     case EXPLAIN_NO_CAUSE:
         strbuf_addf(&out, "%s: line %" PRIu64 " reports a failure, but no tool's output says why\n", name,

@@ -261,6 +261,7 @@ void scan_line(struct scan *scan, struct log_line *line)
 void scan_conclude(struct scan *scan, struct explanation *result)
 {
     end_output(scan);
+    result->empty = scan->position == 0;
     const struct finding *ranked[] = {&scan->certain, scan->recovered ? NULL : &scan->earlier, &scan->doubtful,
                                       &scan->suspect};
     for (size_t i = 0; i < COUNT_OF(ranked); i++) {

@@ -229,7 +229,8 @@ def test_without_input_it_takes_the_newest_builds_log(xlabuild, tmp_path):
     assert "there is no build log under 'builds/output'" in xlabuild("explain", status=2).stderr
 
 
-def test_an_empty_log_has_no_failure(explain):
+def test_an_empty_log_is_said_to_be_empty(xlabuild, explain):
+    assert xlabuild("explain", input="\n").stdout == "stdin: no failure found, because the log is empty\n"
     assert explain(b"")["outcome"] == "no-failure"
 
 

@@ -37,7 +37,7 @@ KINDS = {
         'ERROR: failed to solve: process "/bin/sh -c make" did not complete successfully: exit code: 137',
     ],
     "disk-full": [
-        f"ERROR: /src/BUILD:1:1: Compiling a.cc failed: I/O exception during sandboxed execution: {HOME}/.cache/bazel/x:"
+        f"ERROR: /src/BUILD:1:1: Compiling a.cc failed: I/O exception during sandboxed execution: {HOME}/.cache/x:"
         " No space left on device",
         "Error processing tar file(exit status 1): write /opt/rocm/lib/librocblas.so: no space left on device",
         "xla/a.cc:90:1: fatal error: error writing to /tmp/ccX.s: No space left on device",
@@ -187,7 +187,7 @@ KINDS = {
         "hipErrorNoBinaryForGpu: Coudn't find binary for current devices!",
     ],
     "rocblas-kernels-missing": [
-        "rocBLAS error: Cannot read /opt/rocm/lib/rocblas/library/TensileLibrary.dat: Illegal seek for GPU arch : gfx1103"
+        "rocBLAS error: Cannot read /opt/rocm/lib/rocblas/TensileLibrary.dat: Illegal seek for GPU arch : gfx1103"
     ],
     "rocm-bitcode": ["bitcode module is required by this HLO module but was not found at ./opencl.bc"],
     "rocm-linker": ["unable to find ld.lld in PATH: No such file or directory"],
@@ -233,7 +233,7 @@ HARMLESS = [
     "DEBUG: /src/third_party/repo.bzl:132:14: ",
     "Warning: skipping import of repository 'llvm-raw' because it already exists.",
     "external/crosstool/bin/wrapper:23: SyntaxWarning: invalid escape sequence '\\.'",
-    "src/main/tools/linux-sandbox-pid1.cc:422: remount(nullptr, /sys, 2101281) failure (Operation not permitted) ignored",
+    "tools/linux-sandbox-pid1.cc:422: remount(nullptr, /sys, 2101281) failure (Operation not permitted) ignored",
     f"NCCL INFO NET/Plugin: dlerror: libnccl-net.so: {UNOPENED}",
     "I0000 cuda_executor.cc:998] successful NUMA node read from SysFS had negative value (-1), but there must be one",
     "xla/a.cc:7:3: warning: ignoring return value, error: unchecked [-Wunused-result]",
@@ -261,8 +261,8 @@ TRAILERS = [
 ]
 
 FAILED_ACTION = (
-    "ERROR: /src/xla/BUILD:12:11: Compiling xla/a.cc failed: (Exit 1): crosstool_wrapper_driver_is_not_gcc failed: error"
-    " executing CppCompile command (from target //xla:a) external/crosstool/bin/wrapper -MD -MF a.d ... (remaining 50"
-    " arguments skipped)"
+    "ERROR: /src/xla/BUILD:12:11: Compiling xla/a.cc failed: (Exit 1): crosstool_wrapper_driver_is_not_gcc failed:"
+    " error executing CppCompile command (from target //xla:a) external/crosstool/bin/wrapper -MD -MF a.d"
+    " ... (remaining 50 arguments skipped)"
 )
 SUCCESS = "INFO: Build completed successfully, 15744 total actions"
