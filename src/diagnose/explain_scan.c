@@ -224,7 +224,9 @@ static void apply_context(struct scan *scan, const struct log_line *line, struct
         verdict->role = ROLE_HARMLESS;
         return;
     }
-    if (scan->previous_role == ROLE_FRAME && deeper) {
+    bool quoted_command = scan->in_command || text_starts(line->text, "(cd ");
+    scan->in_command = quoted_command && text_ends(line->text, "\\");
+    if (quoted_command || (scan->previous_role == ROLE_FRAME && deeper)) {
         *verdict = (struct verdict){.role = ROLE_HARMLESS};
     } else if (text_only(line->text, "^~ \t") && strchr(line->text, '^')) {
         withdraw_previous_line(scan);

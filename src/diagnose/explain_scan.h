@@ -23,6 +23,7 @@ struct scan {
     enum line_role previous_role;
     size_t previous_indent;
     bool skipping_line; /* the rest of a very long line */
+    bool in_command;    /* one that Bazel quotes, with a backslash at each line's end */
     bool in_finished_action;
     struct failure_report report; /* open while it has a header */
 

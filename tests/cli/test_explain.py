@@ -145,6 +145,8 @@ def test_the_failed_command_is_not_evidence(explain):
     assert blamed(explain(FAILED_ACTION.replace("(Exit 1): ", ""), UNKNOWN)) == 2
     quoted = ["  (cd /o && \\", f"  /bin/bash -c 'echo {DISK_FULL}')", "# Execution platform: @host//:host"]
     assert blamed(explain(FAILED_ACTION, *quoted, UNKNOWN)) == 5
+    sandbox = "1650000000.1: src/main/tools/linux-sandbox.cc:233: child exited normally with code 1"
+    assert blamed(explain(FAILED_ACTION, *quoted[:2], sandbox, *TRAILERS)) == 1, "as Bazel 4 prints it"
 
 
 def test_quoted_source_is_not_evidence(explain):
