@@ -81,11 +81,6 @@ static void to_file(const char *prefix, const char *text)
     dprintf(log_fd, "%s%s%s", prefix, safe, text_ends(safe, "\n") ? "" : "\n");
 }
 
-void log_to_file(const char *text)
-{
-    to_file("", text);
-}
-
 static void emit(enum log_level level, const char *colour, const char *prefix, const char *text)
 {
     to_file(prefix, text);
@@ -102,6 +97,11 @@ static void emit(enum log_level level, const char *colour, const char *prefix, c
 void log_text(enum log_level level, const char *text)
 {
     emit(level, NULL, "", text);
+}
+
+void log_command(const char *line)
+{
+    emit(LOG_VERBOSE, NULL, "$ ", line);
 }
 
 void log_info(const char *format, ...)

@@ -26,8 +26,8 @@ void log_text(enum log_level level, const char *text);
 
 /* Copies every message, whatever the level, to this descriptor; -1 stops that. */
 void log_set_file(int fd);
-/* Writes to that file alone. */
-void log_to_file(const char *text);
+/* "$ line", for a command that is about to run. Shown only with --verbose. */
+void log_command(const char *line);
 
 /* Whether stderr is a terminal that can redraw a line, and how wide it is. */
 bool log_is_terminal(void);

@@ -19,7 +19,7 @@
 extern char **environ;
 #endif
 
-static const double grace_seconds = 5;
+static const double grace_seconds = 4;
 static const double question_seconds = 20;
 enum { LONGEST_LINE = 1 << 20, MOST_COLLECTED = 256 << 20, QUOTED_LINES = 8 };
 
@@ -161,7 +161,8 @@ static void supervise(struct process *process, pid_t child, struct channel *out,
         if (now - ticked < 0.09 && !signals_received())
             continue;
         ticked = now;
-        if (asked > 0 && now - asked > grace_seconds) {
+        double grace = process->grace > 0 && !signals_received() ? process->grace : grace_seconds;
+        if (asked > 0 && now - asked > grace) {
             kill(child, SIGKILL);
         } else if (asked <= 0 && wants_stop(process, now - started)) {
             asked = now;

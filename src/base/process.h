@@ -3,7 +3,7 @@
  *
  * Fill in a `struct process` and call process_run. The child reads /dev/null
  * unless it is interactive. When a signal, the timeout or on_tick asks for a
- * stop, the child gets SIGTERM, and SIGKILL five seconds later.
+ * stop, the child gets SIGTERM, and SIGKILL four seconds later.
  */
 #pragma once
 
@@ -19,6 +19,7 @@ struct process {
     bool interactive;          /* share our stdin, stdout and stderr */
     bool despite_signal;       /* for cleaning up: run to the end although we are being stopped */
     double timeout;            /* seconds; 0 is none */
+    double grace;              /* seconds before SIGKILL when no signal hurries us; 0 is four */
 
     /* Gets each line of stdout and stderr. Without it they are collected in `out` and `errors`. */
     void (*on_line)(void *context, const char *line);

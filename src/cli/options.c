@@ -179,7 +179,8 @@ static bool check_operands(const struct command *command, const struct strlist *
     else if (!command->operand_choices || !operands->count || text_among(operands->items[0], command->operand_choices))
         return true;
     else
-        error_set(err, STATUS_USAGE, "unknown %s '%s'", command->operands, operands->items[0]);
+        error_set(err, STATUS_USAGE, "unknown %.*s '%s'", (int)strcspn(command->operands, " "), command->operands,
+                  operands->items[0]);
     if (!command->operand_choices || operands->count > command->most_operands)
         return point_to_help(command, err);
     auto_strlist struct strlist choices = {0};
