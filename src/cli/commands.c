@@ -1,10 +1,18 @@
 #include "cli/command.h"
 
 /* Build */
+extern const struct command docker_command;
+extern const struct command build_command;
+extern const struct command render_command;
+extern const struct command shell_command;
 extern const struct command targets_command;
 
 /* Diagnose */
+extern const struct command doctor_command;
 extern const struct command explain_command;
+extern const struct command cache_status_command;
+extern const struct command cache_prune_command;
+extern const struct command cache_clean_command;
 
 /* Archives */
 extern const struct command pack_command;
@@ -12,6 +20,7 @@ extern const struct command pack_command;
 /* Release */
 
 /* Use */
+extern const struct command info_command;
 
 /* Maintain */
 extern const struct command init_command;
@@ -19,10 +28,18 @@ extern const struct command init_command;
 // clang-format off
 const struct command *const commands[] = {
     /* Build */
+    &docker_command,
+    &build_command,
+    &render_command,
+    &shell_command,
     &targets_command,
 
     /* Diagnose */
+    &doctor_command,
     &explain_command,
+    &cache_status_command,
+    &cache_prune_command,
+    &cache_clean_command,
 
     /* Archives */
     &pack_command,
@@ -30,6 +47,7 @@ const struct command *const commands[] = {
     /* Release */
 
     /* Use */
+    &info_command,
 
     /* Maintain */
     &init_command,

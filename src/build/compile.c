@@ -1,0 +1,171 @@
+#include "build/compile.h"
+
+#include "base/fs.h"
+#include "base/log.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "build/exports.h"
+#include "build/workspace.h"
+#include "diagnose/resources.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Bazel's exit statuses. */
+enum { BAZEL_OUT_OF_MEMORY = 33, BAZEL_REMOTE_ERROR = 34, BAZEL_CACHE_EVICTED = 39 };
+
+struct bazel_attempt compile_first_attempt(const struct runner *runner)
+{
+    return (struct bazel_attempt){.jobs = resources_jobs(runner->plan, runner->engine)};
+}
+
+void compile_script_start(const struct runner *runner, struct strbuf *script)
+{
+    auto_free char *base = bazel_output_base(runner);
+    if (runner->engine) {
+        script_add_words(script, WORDS("forget_other_image", base, runner->image_id));
+        return;
+    }
+    /* A container takes Bazel's server with it. On the host it would stay, holding its memory. */
+    auto_strlist struct strlist shutdown = {0};
+    bazel_startup(runner, &shutdown);
+    auto_free char *line = shell_join(&shutdown);
+    strbuf_addf(script, "finish() { %s shutdown >/dev/null 2>&1 || true; }\ntrap finish EXIT\n", line);
+}
+
+static bool run_watched(struct build *build, const char *script, int *status, struct error *err)
+{
+    auto_watch struct watch watch = {0};
+    watch_start(&watch, build->plan, build->deadline, "bazel");
+    struct step step = {.script = script, .on_line = watch_line, .on_tick = watch_tick, .context = &watch};
+    bool ran = watch_tick(&watch) && runner_run(&build->runner, &step, err);
+    build->actions.executed += watch.actions.executed;
+    build->actions.cached += watch.actions.cached;
+    build->actions.remote += watch.actions.remote;
+    *status = step.status;
+    /* A step that finished although it was told to stop has done its work. */
+    if (watch.reason.message && !(ran && step.status == 0))
+        return error_move(err, &watch.reason);
+    return ran;
+}
+
+static bool write_credentials(const struct plan *plan, struct error *err)
+{
+    static const char helper[] = "#!/bin/sh\nexec cat \"${0%/*}/" WORK_CREDENTIALS "\"\n";
+    if (!plan->remote.headers)
+        return true;
+    auto_free char *helper_path = path_join(plan->work, WORK_CREDENTIAL_HELPER);
+    auto_free char *path = path_join(plan->work, WORK_CREDENTIALS);
+    json_auto_t *reply = json_pack("{sO}", "headers", plan->remote.headers);
+    auto_free char *text = json_pretty(reply);
+    return fs_write(helper_path, helper, strlen(helper), 0700, err) && fs_write(path, text, strlen(text), 0600, err);
+}
+
+static bool patch_repository(struct build *build, const char *name, const json_t *patches, struct error *err)
+{
+    auto_places struct places seen = {0};
+    runner_places(&build->runner, &seen);
+    auto_free char *base = bazel_output_base(&build->runner);
+    struct bazel_attempt attempt = compile_first_attempt(&build->runner);
+    attempt.without_overrides = true;
+    auto_strlist struct strlist words = {0};
+    strlist_push(&words, "copy_repository", name, base);
+    strlist_addf(&words, "%s/" WORK_REPOSITORY_PREFIX "%s", seen.work, name);
+    bazel_build_command(&build->runner, &attempt, &words);
+    strlist_addf(&words, "@%s//:xlabuild_only_fetches", name);
+    auto_strbuf struct strbuf script = {0};
+    compile_script_start(&build->runner, &script);
+    script_add(&script, &words);
+
+    log_info("fetching the repository '%s' to patch it", name);
+    uint64_t offset = build_log_offset(build);
+    auto_free char *copy = xformat("%s/" WORK_REPOSITORY_PREFIX "%s", build->plan->work, name);
+    int status = 0;
+    struct stat found;
+    if (!run_watched(build, script.data, &status, err))
+        return false;
+    if (status == 0 && lstat(copy, &found) == 0 && S_ISDIR(found.st_mode))
+        return workspace_patch(build->plan, patches, copy, err);
+    auto_free char *what = xformat("Bazel could not fetch the repository '%s'", name);
+    return build_fail(build, offset, what, NULL, err);
+}
+
+bool compile_prepare(struct build *build, struct error *err)
+{
+    if (!write_credentials(build->plan, err))
+        return false;
+    const char *name = NULL;
+    json_t *patches = NULL;
+    json_object_foreach (json_at(build->plan->settings, "repository_patches"), name, patches)
+        if (!patch_repository(build, name, patches, err))
+            return false;
+    return true;
+}
+
+void compile_finish(const struct build *build)
+{
+    auto_free char *credentials = path_join(build->plan->work, WORK_CREDENTIALS);
+    unlink(credentials);
+}
+
+static bool attempt_build(struct build *build, const struct bazel_attempt *attempt, int *status, struct error *err)
+{
+    auto_strlist struct strlist argv = {0};
+    bazel_build_command(&build->runner, attempt, &argv);
+    strlist_add_list(&argv, &build->plan->labels);
+    auto_free char *line = shell_join(&argv);
+    auto_strbuf struct strbuf script = {0};
+    compile_script_start(&build->runner, &script);
+    strbuf_addf(&script, "supervise %s\n", line);
+    if (!build->plan->options->analyze_only)
+        exports_script(&build->runner, &script);
+    log_command(line);
+    return run_watched(build, script.data, status, err);
+}
+
+/* Changes `attempt` so that another may succeed, and says whether it could. */
+static bool adapt(const struct plan *plan, int status, bool out_of_memory, struct bazel_attempt *attempt)
+{
+    if ((out_of_memory || status == BAZEL_OUT_OF_MEMORY || status == STATUS_SIGNAL + SIGKILL) && attempt->jobs > 1) {
+        log_warn("the build ran out of memory with %d jobs; going on from the cache with %d", attempt->jobs,
+                 attempt->jobs / 2);
+        attempt->jobs /= 2;
+        attempt->jobs_forced = true;
+        return true;
+    }
+    if ((status == BAZEL_REMOTE_ERROR || status == BAZEL_CACHE_EVICTED) && plan->remote.cache &&
+        !plan->remote.executor && !attempt->without_remote_cache) {
+        log_warn("the remote cache failed; going on without it");
+        attempt->without_remote_cache = true;
+        return true;
+    }
+    return false;
+}
+
+static bool build_until_done(struct build *build, struct error *err)
+{
+    for (struct bazel_attempt attempt = compile_first_attempt(&build->runner);;) {
+        uint64_t offset = build_log_offset(build);
+        int status = 0;
+        if (!attempt_build(build, &attempt, &status, err))
+            return false;
+        if (status == 0)
+            return true;
+        bool out_of_memory = false;
+        auto_free char *what = xformat("the build failed with status %d", status);
+        build_fail(build, offset, what, &out_of_memory, err);
+        if (!adapt(build->plan, status, out_of_memory, &attempt))
+            return false;
+        error_clear(err);
+    }
+}
+
+bool compile_run(struct build *build, struct error *err)
+{
+    bool done = compile_prepare(build, err) && build_until_done(build, err);
+    compile_finish(build);
+    exports_keep_profile(build->plan);
+    return done;
+}

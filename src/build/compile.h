@@ -1,0 +1,23 @@
+/*
+ * The stage that runs Bazel, and copies its outputs into the work folder straight afterwards.
+ *
+ * It tries again by itself, from the cache, with fewer jobs after running out
+ * of memory, and without the remote cache after that has failed.
+ */
+#pragma once
+
+#include "build/bazel_command.h"
+#include "build/build.h"
+
+bool compile_run(struct build *build, struct error *err);
+
+/* The first attempt's settings. */
+struct bazel_attempt compile_first_attempt(const struct runner *runner);
+
+/* Starts a script with what every use of Bazel needs. */
+void compile_script_start(const struct runner *runner, struct strbuf *script);
+
+/* Writes the remote credentials and patches the external repositories, as Bazel's command expects. */
+bool compile_prepare(struct build *build, struct error *err);
+/* Removes the credentials. */
+void compile_finish(const struct build *build);

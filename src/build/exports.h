@@ -1,0 +1,26 @@
+/*
+ * Getting a build's outputs into the work folder, and from there into a list to pack.
+ *
+ * The libraries are copied as files and the headers as one tar, which is indexed
+ * and never unpacked. A build can write anything there, so no link is followed
+ * and the tar is checked against Bazel's list.
+ */
+#pragma once
+
+#include "archive/pack.h"
+#include "build/runner.h"
+
+/* Appends the commands that copy the outputs. */
+void exports_script(const struct runner *runner, struct strbuf *script);
+
+/* The copy of a library, checked to be an ordinary file. */
+bool exports_library(const struct plan *plan, const char *name, char **path, struct error *err);
+
+/* Adds the libraries, the headers at their mapped places, and the downloads. Fails with STATUS_BUILD. */
+bool exports_list(const struct plan *plan, struct pack_list *list, struct error *err);
+
+/* Copies Bazel's profile into the slot, if there is one. */
+void exports_keep_profile(const struct plan *plan);
+
+/* Frees the space that the copies take. */
+void exports_discard(const struct plan *plan);

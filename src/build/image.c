@@ -1,0 +1,69 @@
+#include "build/image.h"
+
+#include "base/log.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/shell.h"
+#include "engine/container.h"
+#include "recipe/cache_layout.h"
+#include "recipe/dockerfile.h"
+
+static char *context_path(const struct plan *plan)
+{
+    return path_join(plan->work, "image");
+}
+
+void image_command(const struct plan *plan, const struct engine *engine, struct strlist *argv)
+{
+    auto_free char *context = context_path(plan);
+    image_build_command(engine, plan->image, &plan->variant.platform, plan->options->network, context, argv);
+}
+
+static bool build_image(struct build *build, struct error *err)
+{
+    const struct plan *plan = build->plan;
+    if (plan->options->offline) {
+        error_set(err, STATUS_NETWORK, "the engine lacks the image '%s'", plan->image);
+        return error_hint(err, "run once without --offline; --analyze-only fetches all that a build needs");
+    }
+    auto_free char *context = context_path(plan);
+    if (!dockerfile_write_context(plan, context, err))
+        return false;
+    log_info("building the image '%s'", plan->image);
+    auto_strlist struct strlist argv = {0};
+    image_command(plan, &build->engine, &argv);
+    auto_free char *shown = shell_join(&argv);
+    uint64_t offset = build_log_offset(build);
+    log_command(shown);
+
+    auto_watch struct watch watch = {0};
+    watch_start(&watch, plan, build->deadline, "image");
+    auto_process struct process process = {
+        .argv = &argv, .on_line = watch_line, .on_tick = watch_tick, .context = &watch};
+    if (!process_run(&process, err))
+        return false;
+    if (process.stopped)
+        return error_move(err, &watch.reason);
+    return process.status == 0 || build_fail(build, offset, "the image did not build", NULL, err);
+}
+
+bool image_ensure(struct build *build, struct error *err)
+{
+    const struct plan *plan = build->plan;
+    char **id = &build->runner.image_id;
+    if ((*id = image_id(&build->engine, plan->image)))
+        return true;
+    /* Targets can share an image, and whoever waited finds it built. */
+    auto_free char *lock_path = xformat("%s/" CACHE_LOCKS "/%s", plan->cache, path_basename(plan->image));
+    auto_lock_remove struct lock lock = LOCK_INIT;
+    if (!lock_acquire(&lock, lock_path, LOCK_EXCLUSIVE, "building the same image", err))
+        return false;
+    if ((*id = image_id(&build->engine, plan->image)))
+        return true;
+    if (!build_image(build, err))
+        return false;
+    if ((*id = image_id(&build->engine, plan->image)))
+        return true;
+    error_set(err, STATUS_HOST, "'%s' built the image '%s' but does not have it", build->engine.program, plan->image);
+    return error_hint(err, "a Buildx builder may keep its images to itself: run 'docker buildx use default'");
+}

@@ -1,0 +1,73 @@
+#include "build/pipeline.h"
+
+#include "base/fs.h"
+#include "base/log.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "build/compile.h"
+#include "build/exports.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static bool pack_stage(struct build *build, struct error *err)
+{
+    const struct plan *plan = build->plan;
+    auto_free char *description = json_pretty(build->inputs.description);
+    auto_free char *info = path_join(plan->work, "build-info.json");
+    auto_free char *info_place = path_join(plan->recipe->archive, "build-info.json");
+    auto_free char *unchecked = slot_unchecked_path(plan);
+    auto_pack_list struct pack_list list = {0};
+    return exports_list(plan, &list, err) && fs_write(info, description, strlen(description), 0644, err) &&
+           pack_list_add_file(&list, info_place, info, false, err) &&
+           pack_write(&list, unchecked, 0, &build->packed, err);
+}
+
+static bool publish(const struct build *build, struct slot_record *record, struct error *err)
+{
+    const struct plan *plan = build->plan;
+    auto_free char *unchecked = slot_unchecked_path(plan);
+    auto_free char *waiting_room = path_dirname(unchecked);
+    record->size = build->packed.size;
+    memcpy(record->sha256, build->packed.sha256, SHA256_HEX_SIZE);
+    memcpy(record->fingerprint, build->inputs.fingerprint, SHA256_HEX_SIZE);
+    if (!fs_make_parent(plan->archive, err) || !fs_rename(unchecked, plan->archive, err) ||
+        !slot_write(plan, record, err))
+        return false;
+    rmdir(waiting_room);
+    exports_discard(plan);
+    return true;
+}
+
+static bool run_stages(struct build *build, bool current, struct build_report *report, struct error *err)
+{
+    bool analysis = build->plan->options->analyze_only;
+    report->outcome = analysis ? OUTCOME_ANALYZED : OUTCOME_BUILT;
+    /* Before anything can fail, so that a script that ignores the failure finds no stale archive. */
+    if (!analysis && !current && !slot_retire(build->plan, err))
+        return false;
+    if (!build_begin(build, SLOT_LOG, err) || !build_prepare(build, err) ||
+        !build_stage(build, "bazel", compile_run, err))
+        return false;
+    return analysis || (build_stage(build, "pack", pack_stage, err) && publish(build, &report->record, err));
+}
+
+bool pipeline_run(const struct plan *plan, double deadline, struct build_report *report, struct error *err)
+{
+    auto_build struct build build = BUILD_INIT;
+    uint64_t time_stamp = 0;
+    *report = (struct build_report){.outcome = OUTCOME_UNCHANGED};
+    if (!pack_time(&time_stamp, err) || !build_open(&build, plan, deadline, err))
+        return false;
+    bool current = slot_read(plan, &report->record) && text_equal(report->record.fingerprint, build.inputs.fingerprint);
+    if (current && !plan->options->force && !plan->options->analyze_only)
+        return true;
+
+    bool done = run_stages(&build, current, report, err);
+    if (!done)
+        log_detail("%.*s", (int)strcspn(err->message, "\n"), err->message);
+    memcpy(report->stages, build.stages, sizeof build.stages);
+    report->stage_count = build.stage_count;
+    report->actions = build.actions;
+    return done;
+}

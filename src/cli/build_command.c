@@ -1,0 +1,163 @@
+#include "cli/build_command.h"
+
+#include "engine/engine.h"
+
+#define AT(member) BIND(struct build_options, member)
+
+const struct option_spec what_options[] = {
+    RECIPE_OPTION(struct build_options),
+    {.name = "arch",
+     .value = "ARCH",
+     .env = "XLABUILD_ARCH",
+     .help = "The processor to build for: x86_64 or aarch64",
+     AT(arch)},
+    {.name = "mode",
+     .value = "MODE",
+     .env = "XLABUILD_MODE",
+     .env_alias = "BUILD_MODE",
+     .choices = WORDS("opt", "dbg"),
+     .help = "Bazel's compilation mode",
+     AT(mode)},
+    {.name = "source",
+     .value = "DIR",
+     .help = "Build a copy of this folder instead of the recipe's source",
+     AT(source)},
+    {.name = "patch", .value = "FILE", .help = "Apply this patch after the recipe's; may be repeated", AT(patches)},
+    {0},
+};
+
+const struct option_spec gpu_options[] = {
+    {.name = "gfx",
+     .value = "LIST",
+     .env = "XLABUILD_GFX",
+     .help = "AMD GPU targets (default: this machine's cards, else the recipe's list)",
+     AT(gpu.gfx)},
+    {.name = "rocm-version",
+     .value = "V",
+     .env = "XLABUILD_ROCM_VERSION",
+     .help = "The ROCm version (default: ROCM_VERSION, else this machine's, else the recipe's)",
+     AT(gpu.rocm_version)},
+    {.name = "cuda-version",
+     .value = "V",
+     .env = "XLABUILD_CUDA_VERSION",
+     .help = "The CUDA version",
+     AT(gpu.cuda_version)},
+    {.name = "cudnn-version",
+     .value = "V",
+     .env = "XLABUILD_CUDNN_VERSION",
+     .help = "The cuDNN version",
+     AT(gpu.cudnn_version)},
+    {.name = "cuda-caps",
+     .value = "LIST",
+     .env = "XLABUILD_CUDA_CAPS",
+     .help = "Compute capabilities, or 'native' for this machine's cards",
+     AT(gpu.cuda_caps)},
+    {0},
+};
+
+const struct option_spec container_options[] = {
+    {.name = "engine",
+     .value = "NAME",
+     .env = "XLABUILD_ENGINE",
+     .choices = engine_names,
+     .help = "The container engine, instead of the first that answers",
+     AT(engine)},
+    {.name = "base-image",
+     .value = "REF",
+     .env = "XLABUILD_BASE_IMAGE",
+     .help = "Start the image from this one instead of the recipe's",
+     AT(base_image)},
+    {.name = "network",
+     .value = "MODE",
+     .env = "XLABUILD_NETWORK",
+     .help = "The engine's network for the image and the container, such as 'host'",
+     AT(network)},
+    {0},
+};
+
+const struct option_spec tool_options[] = {
+    {.name = "bazel",
+     .value = "PATH",
+     .env = "XLABUILD_BAZEL",
+     .help = "Run this Bazel instead of the recipe's",
+     AT(bazel)},
+    CA_CERT_OPTION(struct build_options),
+    {0},
+};
+
+const struct option_spec limit_options[] = {
+    {.name = "jobs",
+     .letter = 'j',
+     .value = "N",
+     .env = "XLABUILD_JOBS",
+     .least = 1,
+     .most = 5000,
+     .help = "Actions at once (default: what the processors and the memory allow)",
+     AT(jobs)},
+    {.name = "memory",
+     .value = "SIZE",
+     .env = "XLABUILD_MEMORY",
+     .help = "The memory to plan for, and a container's limit",
+     AT(memory)},
+    {.name = "min-free",
+     .value = "SIZE",
+     .env = "XLABUILD_MIN_FREE",
+     .help = "Stop when the disk has less than this left (default: 1G)",
+     AT(min_free)},
+    {0},
+};
+
+const struct option_spec where_options[] = {
+    OUTPUT_DIR_OPTION(struct build_options),
+    CACHE_DIR_OPTION(struct build_options),
+    {.name = "no-disk-cache",
+     .env = "XLABUILD_NO_DISK_CACHE",
+     .help = "Keep no second copy of finished actions, which halves the space",
+     AT(no_disk_cache)},
+    {.name = "remote-cache",
+     .value = "URL",
+     .env = "XLABUILD_REMOTE_CACHE",
+     .help = "A Bazel remote cache; XLABUILD_REMOTE_TOKEN is its token",
+     AT(remote_cache)},
+    {.name = "remote-executor",
+     .value = "URL",
+     .env = "XLABUILD_REMOTE_EXECUTOR",
+     .help = "A Bazel remote execution service",
+     AT(remote_executor)},
+    {.name = "remote-read-only",
+     .env = "XLABUILD_REMOTE_READ_ONLY",
+     .help = "Upload no local result to the remote cache",
+     AT(remote_read_only)},
+    {.name = "offline",
+     .env = "XLABUILD_OFFLINE",
+     .help = "Use only what is cached, and name what is missing",
+     AT(offline)},
+    {0},
+};
+
+const struct option_spec how_far_options[] = {
+    {.name = "dry-run", .letter = 'n', .help = "Print the plan, and do nothing", AT(dry_run)},
+    {.name = "analyze-only",
+     .help = "Fetch everything and run Bazel's analysis, but compile nothing",
+     AT(analyze_only)},
+    {.name = "force", .help = "Build although the archive is up to date", AT(force)},
+    {.name = "time-limit",
+     .value = "TIME",
+     .env = "XLABUILD_TIME_LIMIT",
+     .help = "Stop after this long, such as 5h20m, with status 75; the next run goes on",
+     AT(time_limit)},
+    JSON_OPTION(struct build_options),
+    {0},
+};
+
+const char *optional_operand(const struct invocation *call)
+{
+    return call->operands.count ? call->operands.items[0] : NULL;
+}
+
+bool plan_for_call(const struct invocation *call, struct build_options *options, struct recipe *recipe,
+                   struct plan *plan, struct error *err)
+{
+    options->bazel_flags = &call->rest;
+    return recipe_load(options->recipe, recipe, err) && plan_make(recipe, options, optional_operand(call), plan, err);
+}

@@ -1,0 +1,36 @@
+/* What the commands that make a plan share: their options, and running a build. */
+#pragma once
+
+#include "cli/command.h"
+#include "recipe/plan.h"
+
+/* Tables over struct build_options. */
+extern const struct option_spec what_options[];
+extern const struct option_spec gpu_options[];
+extern const struct option_spec container_options[];
+extern const struct option_spec tool_options[];
+extern const struct option_spec limit_options[];
+extern const struct option_spec where_options[];
+extern const struct option_spec how_far_options[];
+
+/* The groups of a command whose arguments start with a struct build_options. */
+// clang-format off
+#define WHAT_GROUPS {"What to build", what_options}, {"GPU", gpu_options}
+#define HOST_GROUPS WHAT_GROUPS, {"Tools", tool_options}, {"Limits", limit_options}, {"Where", where_options}
+#define CONTAINER_GROUPS WHAT_GROUPS, {"Tools", container_options}, {"Tools", tool_options}, {"Limits", limit_options}, \
+    {"Where", where_options}
+#define BUILD_DEFAULTS .min_free = (uint64_t)1 << 30
+#define CACHE_DIR_OPTION(type) \
+    {.name = "cache-dir", .value = "DIR", .env = "XLABUILD_CACHE_DIR", .env_alias = "BUILD_CACHE", \
+     .help = "Where sources, downloads and finished actions are kept (default: ~/.cache/xlabuild)", BIND(type, cache_dir)}
+// clang-format on
+
+/* The first operand, or NULL. */
+const char *optional_operand(const struct invocation *call);
+
+/* Loads the recipe and plans the command's one TARGET. `options` takes the flags that follow "--". */
+bool plan_for_call(const struct invocation *call, struct build_options *options, struct recipe *recipe,
+                   struct plan *plan, struct error *err);
+
+/* For `fetch` under XLA_BUILD: builds on the host, as `build` would with no options, and gives the archive's path. */
+bool build_for_fetch(const struct recipe *recipe, const struct variant *variant, char **archive, struct error *err);
