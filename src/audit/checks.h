@@ -1,0 +1,21 @@
+/* The checks behind audit.h. */
+#pragma once
+
+#include "audit/audit.h"
+
+/* One audit, and the library at hand, which is whole and no link. */
+struct check {
+    const struct audit_policy *policy;
+    const struct contents *contents;
+    const struct packed_library *library;
+    struct findings *findings;
+};
+
+/* False when the library is for another platform, so that nothing else about it matters. */
+bool check_platform(const struct check *check);
+/* What stops any library from loading. */
+void check_loadable(const struct check *check);
+/* What is expected of a library that the recipe builds under the path `name`. */
+void check_expectations(const struct check *check, const char *name);
+void check_ceilings(const struct check *check);
+bool check_host(const struct check *check, struct error *err);

@@ -1,0 +1,216 @@
+#include "audit/contents.h"
+
+#include "archive/reader.h"
+#include "audit/symbol_name.h"
+#include "base/fs.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SAMPLE_SIZE = 3, BUILD_INFO_LIMIT = 1 << 20 };
+
+static void remove_at(struct strlist *list, size_t index)
+{
+    free(list->items[index]);
+    memmove(list->items + index, list->items + index + 1, (list->count - index) * sizeof *list->items);
+    list->count--;
+}
+
+static void cross_off(struct strlist *list, const char *text, bool (*matches)(const char *, const char *))
+{
+    for (size_t i = list->count; i-- > 0;)
+        if (matches(text, list->items[i]))
+            remove_at(list, i);
+}
+
+static void cross_off_symbol(void *absent, const char *name, enum symbol_role role)
+{
+    if (role == SYMBOL_EXPORTED)
+        cross_off(absent, name, symbol_is);
+}
+
+static void sample_add(struct sample *sample, const char *name)
+{
+    if (sample->count++ < SAMPLE_SIZE)
+        strlist_add(&sample->names, name);
+}
+
+static bool spool(struct archive_reader *reader, int *fd, struct error *err)
+{
+    const char *folder = env_text("TMPDIR") ? env_text("TMPDIR") : "/tmp";
+    auto_free char *path = path_join(folder, "xlabuild-audit-XXXXXX");
+    *fd = mkostemp(path, O_CLOEXEC);
+    if (*fd < 0) {
+        error_errno(err, "cannot make a temporary file in '%s'", folder);
+    } else {
+        unlink(path);
+        if (archive_reader_copy(reader, *fd, path, err))
+            return true;
+    }
+    if (err->status == STATUS_FAILURE)
+        replace_text(&err->hint, xstrdup("set TMPDIR to a folder with room for the largest library"));
+    return false;
+}
+
+static bool read_library(struct archive_reader *reader, const struct audit_policy *policy,
+                         struct packed_library *library, struct error *err)
+{
+    if (!spool(reader, &library->fd, err))
+        return false;
+    json_add_texts(&library->absent_symbols, json_at(policy->rules, "symbols"));
+    struct library_query query = {policy->platform.arch, library->absent_symbols.count ? cross_off_symbol : NULL,
+                                  &library->absent_symbols};
+    auto_error struct error problem = {0};
+    if (!library_read_fd(library->fd, &query, &library->facts, &problem)) {
+        if (problem.status != STATUS_CHECK) {
+            error_move(err, &problem);
+            return error_context(err, "cannot audit '%s'", library->name);
+        }
+        library->damage = steal(problem.message);
+    }
+    if (!policy->host)
+        fs_close(&library->fd);
+    return true;
+}
+
+static void clear_library(struct packed_library *library)
+{
+    free(library->name);
+    free(library->target);
+    free(library->damage);
+    library_facts_clear(&library->facts);
+    strlist_clear(&library->absent_symbols);
+    fs_close(&library->fd);
+}
+
+static struct packed_library *find_exact(const struct contents *contents, const char *name)
+{
+    for (size_t i = 0; i < contents->library_count; i++)
+        if (text_equal(contents->libraries[i].name, name))
+            return &contents->libraries[i];
+    return NULL;
+}
+
+static bool add_library(struct archive_reader *reader, const struct reader_entry *entry,
+                        const struct audit_policy *policy, struct contents *contents, struct error *err)
+{
+    /* Of two entries with one name, the later is the one that gets unpacked. */
+    struct packed_library *library = find_exact(contents, entry->name);
+    if (library)
+        clear_library(library);
+    else if (contents->library_count < CONTENTS_MAX_LIBRARIES)
+        library = &contents->libraries[contents->library_count++];
+    else
+        return error_set(err, STATUS_CHECK, "it is over the limit of %d libraries", CONTENTS_MAX_LIBRARIES);
+
+    *library = (struct packed_library){.name = xstrdup(entry->name), .fd = -1};
+    if (entry->kind == ENTRY_FILE)
+        return read_library(reader, policy, library, err);
+    auto_free char *folder = path_dirname(entry->name);
+    auto_free char *target = entry->kind == ENTRY_SYMLINK ? path_join(folder, entry->target) : xstrdup(entry->target);
+    library->target = path_normal(target);
+    return true;
+}
+
+static bool read_build_info(struct archive_reader *reader, struct contents *contents, struct error *err)
+{
+    auto_strbuf struct strbuf text = {0};
+    for (struct reader_data data = {.size = 1}; data.size > 0;) {
+        if (!archive_reader_data(reader, &data, err))
+            return false;
+        if (data.size > 0)
+            strbuf_add_bytes(&text, data.bytes, data.size);
+    }
+    json_decref(contents->build_info);
+    contents->build_info = json_loadb(strbuf_text(&text), text.length, 0, NULL);
+    return true;
+}
+
+static bool has_library_name(const char *base)
+{
+    return text_ends(base, ".so") || text_ends(base, ".dylib") ||
+           (fnmatch("*.so.[0-9]*", base, 0) == 0 && text_only(strstr(base, ".so.") + 3, TEXT_DIGITS "."));
+}
+
+static void note_layout(const struct reader_entry *entry, const struct audit_policy *policy, struct contents *contents)
+{
+    if (policy->top && !path_is_under(entry->name, policy->top))
+        sample_add(&contents->strays, entry->name);
+    if (entry->kind == ENTRY_HARDLINK)
+        sample_add(&contents->hard_links, entry->name);
+    if (entry->kind == ENTRY_SYMLINK && strstr(entry->target, "../"))
+        sample_add(&contents->climbing_links, entry->name);
+}
+
+static bool read_entry(struct archive_reader *reader, const struct reader_entry *entry,
+                       const struct audit_policy *policy, struct contents *contents, struct error *err)
+{
+    /* tar on a Mac adds "._NAME" beside a file that has extended attributes. */
+    if (text_starts(path_basename(entry->name), "._"))
+        return true;
+    note_layout(entry, policy, contents);
+    if (entry->kind == ENTRY_FOLDER)
+        return true;
+
+    contents->files++;
+    const char *inner = entry->name + strcspn(entry->name, "/");
+    const char *header = text_after(inner, "/include/");
+    cross_off(&contents->absent_bundled, entry->name, text_equal);
+    if (header)
+        cross_off(&contents->absent_headers, header, text_equal);
+    else if (text_equal(inner, "/build-info.json") && entry->kind == ENTRY_FILE && entry->size <= BUILD_INFO_LIMIT)
+        return read_build_info(reader, contents, err);
+    else if (has_library_name(path_basename(entry->name)) || strlist_has(&policy->built, entry->name))
+        return add_library(reader, entry, policy, contents, err);
+    return true;
+}
+
+bool contents_read(const char *path, const struct audit_policy *policy, struct contents *contents, struct error *err)
+{
+    contents->libraries = xcalloc(CONTENTS_MAX_LIBRARIES, sizeof *contents->libraries);
+    audit_policy_list(policy, "headers", &contents->absent_headers);
+    strlist_add_list(&contents->absent_bundled, &policy->bundled);
+
+    auto_archive_reader struct archive_reader *reader = NULL;
+    if (!archive_reader_open(&reader, path, "auditing", err))
+        return false;
+    for (;;) {
+        struct reader_entry entry;
+        if (!archive_reader_next(reader, &entry, err))
+            return false;
+        if (entry.kind == ENTRY_END)
+            break;
+        if (!read_entry(reader, &entry, policy, contents, err))
+            return false;
+    }
+    struct reader_summary summary = archive_reader_summary(reader);
+    memcpy(contents->sha256, summary.sha256, SHA256_HEX_SIZE);
+    contents->several_members = summary.several_members;
+    return true;
+}
+
+const struct packed_library *contents_find(const struct contents *contents, const char *name)
+{
+    const struct packed_library *library = find_exact(contents, name);
+    for (size_t hops = 0; library && library->target; hops++)
+        library = hops < contents->library_count ? find_exact(contents, library->target) : NULL;
+    return library;
+}
+
+void contents_clear(struct contents *contents)
+{
+    for (size_t i = 0; i < contents->library_count; i++)
+        clear_library(&contents->libraries[i]);
+    free(contents->libraries);
+    strlist_clear(&contents->absent_headers);
+    strlist_clear(&contents->absent_bundled);
+    strlist_clear(&contents->strays.names);
+    strlist_clear(&contents->hard_links.names);
+    strlist_clear(&contents->climbing_links.names);
+    json_decref(contents->build_info);
+    *contents = (struct contents){0};
+}
