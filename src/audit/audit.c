@@ -1,6 +1,7 @@
 #include "audit/audit.h"
 
 #include "audit/checks.h"
+#include "base/text.h"
 
 #define REPACK "unpack it, and pack it again with 'xlabuild pack'"
 
@@ -55,6 +56,21 @@ static void check_layout(const struct audit_policy *policy, const struct content
     }
 }
 
+static void check_identity(const struct audit_policy *policy, const json_t *build_info, struct findings *findings)
+{
+    const char *const named[][2] = {
+        {"version", policy->version}, {"platform", policy->platform.name}, {"target", policy->target}};
+    for (size_t i = 0; policy->recipe && i < COUNT_OF(named); i++) {
+        const char *built = json_text(build_info, named[i][0]);
+        if (!built || text_equal(built, named[i][1]))
+            continue;
+        auto_free char *file = xformat("%s/build-info.json", policy->top);
+        findings_add(findings, FINDING_ERROR, "wrong-name", file,
+                     "says that the %s is %s, but the archive is named for %s", named[i][0], built, named[i][1]);
+        findings_fix(findings, "give the archive back the name that it was built with");
+    }
+}
+
 static bool check_library(const struct check *check, struct error *err)
 {
     const struct packed_library *library = check->library;
@@ -94,6 +110,7 @@ bool audit_archive(const char *path, const struct audit_policy *policy, struct a
     }
     check_unpackable(contents, findings);
     check_layout(policy, contents, findings);
+    check_identity(policy, contents->build_info, findings);
     for (size_t i = 0; i < contents->library_count; i++) {
         const struct packed_library *library = &contents->libraries[i];
         if (!library->target && !check_library(&(struct check){policy, contents, library, findings}, err))

@@ -3,6 +3,7 @@
 void audit_policy_clear(struct audit_policy *policy)
 {
     free(policy->recipe);
+    free(policy->version);
     free(policy->target);
     free(policy->top);
     free(policy->gfx);

@@ -7,6 +7,7 @@
 /* Start from {0}, which asks only that the libraries be whole and have no executable stack. */
 struct audit_policy {
     char *recipe; /* its name; NULL when no recipe knows the archive */
+    char *version;
     char *target;
     char *top;                /* the archive's only top folder, or NULL for any */
     struct platform platform; /* .arch is NULL for any */

@@ -182,6 +182,19 @@ bool fs_rename(const char *from, const char *to, struct error *err)
     return rename(from, to) == 0 || error_errno(err, "cannot move '%s' to '%s'", from, to);
 }
 
+bool fs_exchange(const char *left, const char *right)
+{
+#if defined(__APPLE__)
+    return renamex_np(left, right, RENAME_SWAP) == 0;
+#elif defined(RENAME_EXCHANGE)
+    return renameat2(AT_FDCWD, left, AT_FDCWD, right, RENAME_EXCHANGE) == 0;
+#else
+    (void)left;
+    (void)right;
+    return false;
+#endif
+}
+
 bool fs_list(const char *folder, struct strlist *names, struct error *err)
 {
     DIR *stream = opendir(folder);

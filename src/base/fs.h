@@ -42,6 +42,8 @@ bool fs_copy(const char *from, const char *to, mode_t mode, struct error *err);
 bool fs_make_folders(const char *path, struct error *err);
 bool fs_make_parent(const char *path, struct error *err);
 bool fs_rename(const char *from, const char *to, struct error *err);
+/* Swaps two paths in one step. False, with nothing changed, where the filesystem cannot. */
+bool fs_exchange(const char *left, const char *right);
 
 /* Appends a folder's names, sorted. A missing folder is empty. */
 bool fs_list(const char *folder, struct strlist *names, struct error *err);

@@ -16,6 +16,7 @@ extern const struct command cache_clean_command;
 
 /* Archives */
 extern const struct command pack_command;
+extern const struct command extract_command;
 extern const struct command audit_command;
 
 /* Release */
@@ -44,6 +45,7 @@ const struct command *const commands[] = {
 
     /* Archives */
     &pack_command,
+    &extract_command,
     &audit_command,
 
     /* Release */

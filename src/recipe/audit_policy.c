@@ -39,6 +39,7 @@ bool audit_policy_for(const struct recipe *recipe, const char *name, struct audi
     auto_free char *lib = path_join(recipe->archive, "lib");
     const char *gfx = json_text(settings, "variables.gfx");
     policy->recipe = xstrdup(recipe->name);
+    policy->version = xstrdup(recipe->version);
     policy->target = xstrdup(variant.target);
     policy->top = xstrdup(recipe->archive);
     policy->platform = variant.platform;
