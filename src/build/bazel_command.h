@@ -17,5 +17,8 @@ void bazel_startup(const struct runner *runner, struct strlist *argv);
 /* Appends all of "bazel ... build FLAGS --", so that the labels follow. The user's flags come last. */
 void bazel_build_command(const struct runner *runner, const struct bazel_attempt *attempt, struct strlist *argv);
 
+/* Appends "bazel ... query FLAGS", with those of the build's flags that bear on fetching repositories. */
+void bazel_query_command(const struct runner *runner, struct strlist *argv);
+
 /* Bazel's output base, as a step sees it. */
 NEVER_NULL char *bazel_output_base(const struct runner *runner);

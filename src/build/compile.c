@@ -35,7 +35,7 @@ void compile_script_start(const struct runner *runner, struct strbuf *script)
     strbuf_addf(script, "finish() { %s shutdown >/dev/null 2>&1 || true; }\ntrap finish EXIT\n", line);
 }
 
-static bool run_watched(struct build *build, const char *script, int *status, struct error *err)
+bool compile_run_script(struct build *build, const char *script, int *status, struct error *err)
 {
     auto_watch struct watch watch = {0};
     watch_start(&watch, build->plan, build->deadline, "bazel");
@@ -63,7 +63,7 @@ static bool write_credentials(const struct plan *plan, struct error *err)
     return fs_write(helper_path, helper, strlen(helper), 0700, err) && fs_write(path, text, strlen(text), 0600, err);
 }
 
-static bool patch_repository(struct build *build, const char *name, const json_t *patches, struct error *err)
+bool compile_copy_repository(struct build *build, const char *name, char **copy, struct error *err)
 {
     auto_places struct places seen = {0};
     runner_places(&build->runner, &seen);
@@ -81,13 +81,13 @@ static bool patch_repository(struct build *build, const char *name, const json_t
 
     log_info("fetching the repository '%s' to patch it", name);
     uint64_t offset = build_log_offset(build);
-    auto_free char *copy = xformat("%s/" WORK_REPOSITORY_PREFIX "%s", build->plan->work, name);
+    *copy = xformat("%s/" WORK_REPOSITORY_PREFIX "%s", build->plan->work, name);
     int status = 0;
     struct stat found;
-    if (!run_watched(build, script.data, &status, err))
+    if (!compile_run_script(build, script.data, &status, err))
         return false;
-    if (status == 0 && lstat(copy, &found) == 0 && S_ISDIR(found.st_mode))
-        return workspace_patch(build->plan, patches, copy, err);
+    if (status == 0 && lstat(*copy, &found) == 0 && S_ISDIR(found.st_mode))
+        return true;
     auto_free char *what = xformat("Bazel could not fetch the repository '%s'", name);
     return build_fail(build, offset, what, NULL, err);
 }
@@ -98,9 +98,11 @@ bool compile_prepare(struct build *build, struct error *err)
         return false;
     const char *name = NULL;
     json_t *patches = NULL;
-    json_object_foreach (json_at(build->plan->settings, "repository_patches"), name, patches)
-        if (!patch_repository(build, name, patches, err))
+    json_object_foreach (json_at(build->plan->settings, "repository_patches"), name, patches) {
+        auto_free char *copy = NULL;
+        if (!compile_copy_repository(build, name, &copy, err) || !workspace_patch(build->plan, patches, copy, err))
             return false;
+    }
     return true;
 }
 
@@ -122,7 +124,7 @@ static bool attempt_build(struct build *build, const struct bazel_attempt *attem
     if (!build->plan->options->analyze_only)
         exports_script(&build->runner, &script);
     log_command(line);
-    return run_watched(build, script.data, status, err);
+    return compile_run_script(build, script.data, status, err);
 }
 
 /* Changes `attempt` so that another may succeed, and says whether it could. */

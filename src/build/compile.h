@@ -17,6 +17,12 @@ struct bazel_attempt compile_first_attempt(const struct runner *runner);
 /* Starts a script with what every use of Bazel needs. */
 void compile_script_start(const struct runner *runner, struct strbuf *script);
 
+/* Runs such a script, into the log and under the build's limits. Its own failure is in *status. */
+bool compile_run_script(struct build *build, const char *script, int *status, struct error *err);
+
+/* Fetches an external repository, and gives a writable copy of it in the work folder. */
+bool compile_copy_repository(struct build *build, const char *name, char **copy, struct error *err);
+
 /* Writes the remote credentials and patches the external repositories, as Bazel's command expects. */
 bool compile_prepare(struct build *build, struct error *err);
 /* Removes the credentials. */

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/shell.h"
 #include "build/compile.h"
+#include "engine/gpus.h"
 
 #include <string.h>
 
@@ -55,7 +56,8 @@ bool debug_shell_run(const struct plan *plan, const char *command, bool gpus, in
     auto_build struct build build = BUILD_INIT;
     if (!build_open(&build, plan, 0, err) || !build_begin(&build, "shell.log", err))
         return false;
-    (void)gpus;
+    if (gpus && !engine_gpu_arguments(&build.engine, plan->variant.target, &build.runner.extra_flags, err))
+        return false;
     bool done = build_prepare(&build, err) && write_programs(&build.runner, err) && compile_prepare(&build, err) &&
                 enter(&build, command, status, err);
     compile_finish(&build);

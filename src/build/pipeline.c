@@ -60,8 +60,9 @@ bool pipeline_run(const struct plan *plan, double deadline, struct build_report 
     if (!pack_time(&time_stamp, err) || !build_open(&build, plan, deadline, err))
         return false;
     bool current = slot_read(plan, &report->record) && text_equal(report->record.fingerprint, build.inputs.fingerprint);
+    /* Another card can take the same archive, yet need other settings to run it. */
     if (current && !plan->options->force && !plan->options->analyze_only)
-        return true;
+        return slot_write(plan, &report->record, err);
 
     bool done = run_stages(&build, current, report, err);
     if (!done)

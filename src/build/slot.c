@@ -26,6 +26,10 @@ bool slot_write(const struct plan *plan, const struct slot_record *record, struc
         json_pack("{si ss ss ss sI so}", "format", STATE_FORMAT, "archive", path_basename(plan->archive), "fingerprint",
                   record->fingerprint, "sha256", record->sha256, "size", (json_int_t)record->size, "run_env",
                   json_from_list(&plan->run_env));
+    /* What `env` chooses a slot by. */
+    json_set_text(state, "recipe", plan->recipe->name);
+    json_set_text(state, "mode", plan->mode);
+    json_set_text(state, "rocm_version", json_text(plan->settings, "variables.rocm_version"));
     return json_write_file(path, state, err);
 }
 

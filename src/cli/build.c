@@ -27,11 +27,15 @@ static bool plan_all(const struct invocation *call, const struct recipe *recipe,
 {
     plans->count = call->operands.count ? call->operands.count : 1;
     plans->items = xcalloc(plans->count, sizeof(struct plan));
-    for (size_t i = 0; i < plans->count; i++)
-        if (!plan_make(recipe, call->args, call->operands.count ? call->operands.items[i] : NULL, &plans->items[i],
-                       err))
+    struct build_options *options = call->args;
+    options->gpu.shared = plans->count > 1;
+    json_auto_t *variables = json_object();
+    for (size_t i = 0; i < plans->count; i++) {
+        if (!plan_make(recipe, options, call->operands.count ? call->operands.items[i] : NULL, &plans->items[i], err))
             return false;
-    return true;
+        json_object_update(variables, json_at(plans->items[i].settings, "variables"));
+    }
+    return gpu_options_check_used(variables, &options->gpu, err);
 }
 
 static void preview_all(const struct plans *plans, json_t *results)

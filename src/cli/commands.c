@@ -22,10 +22,12 @@ extern const struct command audit_command;
 /* Release */
 
 /* Use */
+extern const struct command env_command;
 extern const struct command info_command;
 
 /* Maintain */
 extern const struct command init_command;
+extern const struct command bump_command;
 
 // clang-format off
 const struct command *const commands[] = {
@@ -51,10 +53,12 @@ const struct command *const commands[] = {
     /* Release */
 
     /* Use */
+    &env_command,
     &info_command,
 
     /* Maintain */
     &init_command,
+    &bump_command,
 
     NULL,
 };

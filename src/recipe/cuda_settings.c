@@ -14,7 +14,7 @@
 static bool set_version(json_t *variables, const char *variable, const char *name, const char *typed, struct error *err)
 {
     auto_free char *version = NULL;
-    if (!typed)
+    if (!typed || !json_text(variables, variable))
         return true;
     if (!version_read(name, typed, &version, err))
         return false;

@@ -16,7 +16,11 @@ struct gpu_options {
     const char *cudnn_version;
     const char *cuda_caps;
     bool on_host; /* the build runs without a container, so with the ROCm that is installed here */
+    bool shared;  /* by several targets, so one that does not take an option ignores it */
 };
+
+/* Refuses an option whose variable is not among `variables`, unless it is a standing setting from the environment. */
+bool gpu_options_check_used(const json_t *variables, const struct gpu_options *options, struct error *err);
 
 /*
  * Edits settings["variables"], and appends to `run_env` each NAME=value that a

@@ -84,8 +84,8 @@ json_t *settings_variables(const struct plan *plan)
 
 static bool fill_templates(struct plan *plan, struct error *err)
 {
-    static const char *const templates[] = {"image.base", "contents.downloads", "bazel.url", "bazel.environment",
-                                            "bazel.flags"};
+    static const char *const templates[] = {"image.base",        "contents.downloads", "bazel.url",
+                                            "bazel.environment", "needs.toolchain",    "bazel.flags"};
     json_auto_t *variables = settings_variables(plan);
     for (size_t i = 0; i < COUNT_OF(templates); i++) {
         if (text_equal(templates[i], "bazel.flags"))
