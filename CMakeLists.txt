@@ -32,7 +32,7 @@ find_path(DEFLATE_INCLUDE libdeflate.h REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 
 file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
-  builds/demo/* builds/data/* dockerfiles/* extension/* patches/* src/*.json src/*.sh)
+  builds/demo/* builds/data/* dockerfiles/* extension/* patches/* src/*.json src/*.sh src/cli/shells/*)
 file(GLOB recipes RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS builds/*.json)
 list(APPEND embedded ${recipes})
 list(SORT embedded)
@@ -53,10 +53,12 @@ pkg_check_modules(ISAL IMPORTED_TARGET libisal)
 if(ISAL_FOUND)
   target_link_libraries(xlabuild_core PUBLIC PkgConfig::ISAL)
   set_source_files_properties(src/archive/inflater.c PROPERTIES COMPILE_DEFINITIONS HAVE_ISAL)
+  set_source_files_properties(src/cli/version.c PROPERTIES COMPILE_DEFINITIONS ISAL_VERSION_TEXT="${ISAL_VERSION}")
 endif()
 
 add_executable(xlabuild src/main.c)
 target_link_libraries(xlabuild PRIVATE xlabuild_core)
+include(cmake/install.cmake)
 
 if(BUILD_TESTING OR XLABUILD_FUZZ)
   enable_testing()

@@ -3,7 +3,7 @@
 
 c_files='\.(c|h|cc)$'
 python_files='\.py$'
-shell_files='(\.sh|^dev|^\.ci/run)$'
+shell_files='(\.sh|\.bash|^dev|^\.ci/run)$'
 bazel_files='(\.bzl|BUILD|WORKSPACE)$'
 
 # choose_files [FILE...]: those named, or else all of the project's.
@@ -47,6 +47,10 @@ dev_format() {
   over "$python_files" tool:ruff check -q --no-cache --select I --fix
   over "$python_files" tool:ruff format -q --no-cache
   over "$bazel_files" tool:buildifier
+  if [ $# = 0 ]; then
+    dev_build
+    build/xlabuild manual --format markdown >docs/commands.md
+  fi
 }
 
 dev_lint() {

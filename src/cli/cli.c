@@ -3,19 +3,12 @@
 #include "base/log.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "cli/complete.h"
 #include "cli/help.h"
 #include "cli/options.h"
 #include "cli/version.h"
 
 #include <string.h>
-
-static const struct command *find_command(const char *name)
-{
-    for (const struct command *const *command = commands; *command; command++)
-        if (text_equal((*command)->name, name))
-            return *command;
-    return NULL;
-}
 
 /* The words that may follow `prefix`, which is "" or a first word and a space. */
 static void next_words(const char *prefix, struct strlist *words)
@@ -68,7 +61,7 @@ static bool dispatch(const char *family, int argc, char **argv, bool help, struc
         error_set(err, STATUS_USAGE, "unknown command '%s'", name);
         return suggest_hint(err, argv[1], &words);
     }
-    const struct command *command = find_command(name);
+    const struct command *command = command_find(name);
     return command ? run_command(command, argc - 1, argv + 1, help, err)
                    : dispatch(name, argc - 1, argv + 1, help, err);
 }
@@ -77,6 +70,10 @@ bool cli_run(int argc, char **argv, struct error *err)
 {
     if (argc == 2 && text_equal(argv[1], "--version")) {
         version_print();
+        return true;
+    }
+    if (argc > 1 && text_equal(argv[1], "__complete")) {
+        complete_print(argc - 2, argv + 2);
         return true;
     }
     return dispatch(NULL, argc, argv, false, err);

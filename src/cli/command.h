@@ -78,6 +78,9 @@ struct command {
 /* Every command, in the order of the help, then NULL. */
 extern const struct command *const commands[];
 
+/* NULL when no command has this name. */
+const struct command *command_find(const char *name);
+
 /* Rows that many tables share. The member is named `recipe`, `output_dir`, `json` or `ca_cert`. */
 #define RECIPE_OPTION(type) \
     { \

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "cli/command.h"
 
 /* Build */
@@ -28,6 +29,8 @@ extern const struct command info_command;
 /* Maintain */
 extern const struct command init_command;
 extern const struct command bump_command;
+extern const struct command completion_command;
+extern const struct command manual_command;
 
 // clang-format off
 const struct command *const commands[] = {
@@ -59,7 +62,17 @@ const struct command *const commands[] = {
     /* Maintain */
     &init_command,
     &bump_command,
+    &completion_command,
+    &manual_command,
 
     NULL,
 };
 // clang-format on
+
+const struct command *command_find(const char *name)
+{
+    for (const struct command *const *command = commands; *command; command++)
+        if (text_equal((*command)->name, name))
+            return *command;
+    return NULL;
+}

@@ -17,4 +17,7 @@ void version_print(void)
     puts(OpenSSL_version(OPENSSL_VERSION));
     printf("libdeflate %s\n", LIBDEFLATE_VERSION_STRING);
     printf("zlib %s\n", zlibVersion());
+#ifdef ISAL_VERSION_TEXT
+    puts("ISA-L " ISAL_VERSION_TEXT);
+#endif
 }
