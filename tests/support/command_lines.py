@@ -9,7 +9,9 @@ PAGES = sorted(path for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")] if
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
 # At the start of a line or of a command within it, after any prompt and variables.
 CALL = re.compile(
-    r"(?:^\s*(?:\$ |(?:- )?run: )?|\$\(|\| |&& )((?:[A-Za-z_]+=(?:\"[^\"]*\"|'[^']*'|\S*) +)*)(?:(?:\./)?build/)?xlabuild (?=\S)"
+    r"(?:^\s*(?:\$ |(?:- )?run: )?|\$\(|\| |&& )"
+    r"((?:[A-Za-z_]+=(?:\"[^\"]*\"|'[^']*'|\S*) +)*)"
+    r"(?:(?:\./)?build/)?xlabuild (?=\S)"
 )
 
 
