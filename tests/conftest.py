@@ -2,7 +2,11 @@
 
 import pytest
 
+from support.file_server import FileServer
+from support.github import GitHub
+from support.loopback import Certificate
 from support.program import Program
+from support.releasing import SETTINGS, github_settings
 
 
 def pytest_addoption(parser):
@@ -21,3 +25,24 @@ def xlabuild(tmp_path):
     program = Program(tmp_path)
     yield program
     program.stop_started()
+
+
+@pytest.fixture
+def github(xlabuild, tmp_path_factory):
+    """A stand-in for GitHub Enterprise Server. `xlabuild` has its address, its repository and a token."""
+    with GitHub(tmp_path_factory.mktemp("github"), enterprise=True) as server:
+        xlabuild.env |= github_settings(server)
+        yield server
+
+
+@pytest.fixture
+def site(xlabuild):
+    """A download site, from which `xlabuild` fetches into the folder "cache"."""
+    with FileServer() as server:
+        xlabuild.env |= SETTINGS | {"XLABUILD_BASE_URL": server.url, "XLA_CACHE_DIR": xlabuild.folder / "cache"}
+        yield server
+
+
+@pytest.fixture(scope="session")
+def certificate(tmp_path_factory):
+    return Certificate(tmp_path_factory.mktemp("tls"))

@@ -19,12 +19,18 @@ extern const struct command cache_clean_command;
 extern const struct command pack_command;
 extern const struct command extract_command;
 extern const struct command audit_command;
+extern const struct command checksum_command;
 
 /* Release */
+extern const struct command release_draft_command;
+extern const struct command release_upload_command;
+extern const struct command release_status_command;
+extern const struct command release_publish_command;
 
 /* Use */
 extern const struct command env_command;
 extern const struct command info_command;
+extern const struct command fetch_command;
 
 /* Maintain */
 extern const struct command init_command;
@@ -52,12 +58,18 @@ const struct command *const commands[] = {
     &pack_command,
     &extract_command,
     &audit_command,
+    &checksum_command,
 
     /* Release */
+    &release_draft_command,
+    &release_upload_command,
+    &release_status_command,
+    &release_publish_command,
 
     /* Use */
     &env_command,
     &info_command,
+    &fetch_command,
 
     /* Maintain */
     &init_command,

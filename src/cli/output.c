@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "base/actions.h"
 #include "base/log.h"
 #include "base/strbuf.h"
 #include "base/text.h"
@@ -32,6 +33,18 @@ void output_table(const struct table *table)
         auto_free char *safe = log_safe(strbuf_text(&line));
         puts(safe);
     }
+}
+
+void output_summary_table(const struct table *table)
+{
+    auto_strbuf struct strbuf markdown = {0};
+    for (size_t i = 0; i < table->cells.count; i++) {
+        auto_free char *cell = actions_markdown(table->cells.items[i]);
+        strbuf_addf(&markdown, "| %s %s", cell, (i + 1) % table->columns ? "" : "|\n");
+        for (size_t column = 1; i + 1 == table->columns && column <= table->columns; column++)
+            strbuf_add(&markdown, column < table->columns ? "|---" : "|---|\n");
+    }
+    actions_summary(strbuf_text(&markdown));
 }
 
 void table_clear(struct table *table)

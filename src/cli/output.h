@@ -12,5 +12,7 @@ struct table {
 };
 
 void output_table(const struct table *table);
+/* Under GitHub Actions, adds the table to the step's summary. The first row is its heading. */
+void output_summary_table(const struct table *table);
 void table_clear(struct table *table);
 #define auto_table CLEANUP(table_clear)

@@ -79,6 +79,12 @@ class GitHub(Service):
             if data is not None:
                 self._store(asset, [data])
 
+    def reset(self):
+        with self.lock:
+            self._releases.clear()
+            for path in self._folder.iterdir():
+                path.unlink()
+
     def writes(self):
         return [request for request in self.requests if request.method != "GET"]
 

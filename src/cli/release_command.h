@@ -1,0 +1,59 @@
+/* What the commands that talk to GitHub share: their options, and finding the release that these name. */
+#pragma once
+
+#include "cli/command.h"
+#include "recipe/recipe.h"
+#include "release/release.h"
+
+struct release_args {
+    const char *recipe;
+    const char *repo;
+    const char *tag;
+    const char *release_id;
+    const char *api_url;
+    bool dry_run;
+    bool json;
+    struct http_settings network;
+};
+
+#define RELEASE_ARGS_DEFAULT \
+    { \
+        .network.retries = HTTP_DEFAULT_RETRIES \
+    }
+
+/* Tables over struct release_args. A command adds one of the two --repo tables. */
+extern const struct option_spec release_options[];
+extern const struct option_spec named_repository_options[];
+extern const struct option_spec default_repository_options[];
+extern const struct option_spec dry_run_options[];
+extern const struct option_spec network_options[];
+
+/* The groups of a command whose arguments begin with a struct release_args. */
+#define RELEASE_GROUPS(repository_table) \
+    {.options = (repository_table)}, {.options = release_options}, \
+    { \
+        .title = "Network", .options = network_options, .offset = offsetof(struct release_args, network) \
+    }
+
+/* Start from {0}. */
+struct release_context {
+    struct recipe recipe;
+    char *recipe_tag;
+    struct release_choice choice;
+    struct github github;
+};
+
+void release_context_clear(struct release_context *context);
+#define auto_release_context CLEANUP(release_context_clear)
+
+/* Fills all but context->github. */
+bool release_context_choose(struct release_context *context, const struct release_args *args, struct error *err);
+
+enum release_access { RELEASE_READ, RELEASE_WRITE };
+
+/* Fills all of it. No repository is assumed, and writing needs a token. */
+bool release_context_open(struct release_context *context, const struct release_args *args, enum release_access access,
+                          struct error *err);
+
+/* The members that every --json result about a release begins with. */
+NEVER_NULL json_t *release_context_describe(const struct release_context *context, const struct release *release);

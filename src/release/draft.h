@@ -1,0 +1,24 @@
+/*
+ * Making a draft, so that jobs which race all end in the same one.
+ *
+ * GitHub has no lock and allows duplicates. So a job that has made a draft waits
+ * until the list shows it, takes the oldest of that tag, and deletes the empty rest.
+ */
+#pragma once
+
+#include "release/release.h"
+
+/* For a draft that has to be made. All are optional. */
+struct draft_details {
+    const char *title;
+    const char *notes;
+    const char *commit;
+    bool prerelease;
+};
+
+/* Finds the release, or makes a draft. After a dry run its id may be 0. */
+bool draft_ensure(struct github *github, const struct release_choice *choice, const struct draft_details *details,
+                  struct release *release, struct error *err);
+
+/* Deletes a duplicate, described by GitHub's JSON, unless it has assets or notes that `kept` lacks. */
+bool draft_discard(struct github *github, const json_t *duplicate, const struct release *kept, struct error *err);

@@ -1,0 +1,23 @@
+/*
+ * Where a fetched archive goes in the cache that xlabuild shares with the Elixir package.
+ *
+ * That package trusts whatever lies in "download/", so a name there is kept for
+ * the bytes that its own repository released.
+ */
+#pragma once
+
+#include "recipe/recipe.h"
+
+/* external/<archive>-<hash of the URL>.tar.gz, as for XLA_ARCHIVE_URL. */
+bool fetch_cache_for_url(const struct recipe *recipe, const char *url, char **path, struct error *err);
+
+struct fetched_archive {
+    const char *name;
+    const char *sha256;
+    const char *origin;     /* any text that tells this source from others */
+    const char *repository; /* set only if the source is its published release of the recipe's tag */
+};
+
+/* download/<name>, or else external/<hash of the origin>/<name>. */
+bool fetch_cache_for_release(const struct recipe *recipe, const struct fetched_archive *archive, char **path,
+                             struct error *err);

@@ -1,0 +1,129 @@
+#include "release/inventory.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "recipe/variant.h"
+
+void inventory_clear(struct inventory *inventory)
+{
+    for (size_t i = 0; i < inventory->count; i++) {
+        free(inventory->items[i].name);
+        free(inventory->items[i].variant);
+    }
+    free(inventory->items);
+    json_decref(inventory->assets);
+    *inventory = (struct inventory){0};
+}
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {
+        [VERDICT_OK] = "ok",
+        [VERDICT_MISSING] = "missing",
+        [VERDICT_UNFINISHED] = "unfinished",
+        [VERDICT_NO_CHECKSUM] = "no checksum",
+        [VERDICT_MISMATCH] = "checksum mismatch",
+    };
+    return names[verdict];
+}
+
+/* Takes over `name` and `variant`. */
+static void add_item(struct inventory *inventory, char *name, char *variant)
+{
+    inventory->items = xgrow(inventory->items, &inventory->capacity, inventory->count + 1, sizeof *inventory->items);
+    inventory->items[inventory->count++] =
+        (struct inventory_item){.name = name, .variant = variant, .asset = asset_find(inventory->assets, name, "")};
+}
+
+static bool has_item(const struct inventory *inventory, const char *name)
+{
+    for (size_t i = 0; i < inventory->count; i++)
+        if (text_equal(inventory->items[i].name, name))
+            return true;
+    return false;
+}
+
+static bool list_items(struct inventory *inventory, const struct recipe *recipe, struct error *err)
+{
+    auto_free struct released_variant *released = NULL;
+    size_t count = 0;
+    if (!variant_list_released(recipe, &released, &count, err))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        add_item(inventory, variant_archive_name(recipe, &released[i].variant), variant_name(&released[i].variant));
+    for (size_t i = 0; i < json_array_size(inventory->assets); i++) {
+        struct asset asset = asset_read(json_array_get(inventory->assets, i));
+        bool is_list = text_among(asset.name, WORDS(CHECKSUM_LIST_NAME, CHECKSUM_LIST_NAME ASSET_SPARE_SUFFIX));
+        bool is_sidecar = asset.finished && text_ends(asset.name, CHECKSUM_SIDECAR_SUFFIX);
+        if (!is_list && !is_sidecar && !has_item(inventory, asset.name))
+            add_item(inventory, xstrdup(asset.name), NULL);
+    }
+    return true;
+}
+
+static bool judge(struct inventory_item *item, const json_t *assets, struct github *github, bool draft, bool hash_all,
+                  struct error *err)
+{
+    struct asset *asset = &item->asset;
+    if (!asset->finished || text_ends(item->name, ASSET_SPARE_SUFFIX)) {
+        item->verdict = asset->id ? VERDICT_UNFINISHED : VERDICT_MISSING;
+        return true;
+    }
+    enum claim claim = CLAIM_ABSENT;
+    char claimed[SHA256_HEX_SIZE] = "";
+    if (!asset_read_claim(github, assets, item->name, &claim, claimed, err) ||
+        (hash_all && !asset_hash(github, asset, err)))
+        return false;
+    if (claim == CLAIM_ABSENT)
+        item->verdict = item->variant && draft ? VERDICT_NO_CHECKSUM : VERDICT_OK;
+    else if (claim == CLAIM_DAMAGED || (*asset->sha256 && !text_equal(asset->sha256, claimed)))
+        item->verdict = VERDICT_MISMATCH;
+    return true;
+}
+
+bool inventory_take(struct inventory *inventory, struct github *github, const struct release *release,
+                    const struct recipe *recipe, bool hash_all, struct error *err)
+{
+    if (json_array_size(release->twins))
+        log_warn("%zu drafts have the tag '%s'; using the oldest, or choose one with --release-id",
+                 json_array_size(release->twins) + release->draft, release->tag);
+    if (!asset_list(github, release, &inventory->assets, err) || !list_items(inventory, recipe, err))
+        return false;
+    for (size_t i = 0; i < inventory->count; i++)
+        if (!judge(&inventory->items[i], inventory->assets, github, release->draft, hash_all, err))
+            return false;
+    return true;
+}
+
+bool inventory_check(const struct inventory *inventory, unsigned tolerated, struct error *err)
+{
+    auto_strbuf struct strbuf faults = {0};
+    bool damaged = false;
+    for (size_t i = 0; i < inventory->count; i++) {
+        const struct inventory_item *item = &inventory->items[i];
+        if (item->verdict == VERDICT_OK || (tolerated & VERDICT_BIT(item->verdict)))
+            continue;
+        damaged |= item->verdict == VERDICT_MISMATCH;
+        strbuf_addf(&faults, "\n  %s: %s", item->name, verdict_name(item->verdict));
+    }
+    if (!faults.length)
+        return true;
+    if (!damaged)
+        return error_set(err, STATUS_FAILURE, "the release is incomplete:%s", faults.data);
+    error_set(err, STATUS_CHECK, "the release is damaged:%s", faults.data);
+    return error_hint(err, "send those files again with 'xlabuild release upload --clobber FILE...'");
+}
+
+bool inventory_checksums(const struct inventory *inventory, struct checksum_list *list, struct error *err)
+{
+    for (size_t i = 0; i < inventory->count; i++) {
+        const struct inventory_item *item = &inventory->items[i];
+        if (item->verdict == VERDICT_OK || item->verdict == VERDICT_NO_CHECKSUM)
+            checksum_list_add(list, item->name, item->asset.sha256);
+    }
+    checksum_list_sort(list);
+    if (list->count)
+        return true;
+    error_set(err, STATUS_FAILURE, "the release is empty");
+    return error_hint(err, "add files with 'xlabuild release upload'");
+}

@@ -1,0 +1,35 @@
+/* Uploading files to a release, each with its ".sha256" beside it. */
+#pragma once
+
+#include "recipe/recipe.h"
+#include "release/converge.h"
+
+struct upload_file {
+    char *path;
+    const char *name;
+    bool done; /* the rest is set once it is */
+    enum outcome outcome;
+    uint64_t size;
+    char sha256[SHA256_HEX_SIZE];
+};
+
+/* Start from {0}. */
+struct upload {
+    struct upload_file *files;
+    size_t count;
+    struct release release; /* where they went */
+};
+
+void upload_clear(struct upload *upload);
+#define auto_upload CLEANUP(upload_clear)
+
+/* Appends the paths of the recipe's archives under `output_root`. Finding none is an error. */
+bool upload_find_archives(const struct recipe *recipe, const char *output_root, struct strlist *paths,
+                          struct error *err);
+
+/* Takes the files, after every check that needs neither their bytes nor the network. */
+bool upload_prepare(struct upload *upload, const struct strlist *paths, struct error *err);
+
+/* Makes the draft if need be. It succeeds only if every file is there, and else names those that are not. */
+bool upload_run(struct upload *upload, struct github *github, const struct release_choice *choice, bool clobber,
+                struct error *err);
