@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "build/drop_needed.h"
 #include "build/exports.h"
 #include "build/workspace.h"
 #include "diagnose/resources.h"
@@ -120,6 +121,7 @@ static bool attempt_build(struct build *build, const struct bazel_attempt *attem
     auto_free char *line = shell_join(&argv);
     auto_strbuf struct strbuf script = {0};
     compile_script_start(&build->runner, &script);
+    drop_needed_script_check(build->plan, &script);
     strbuf_addf(&script, "supervise %s\n", line);
     if (!build->plan->options->analyze_only)
         exports_script(&build->runner, &script);

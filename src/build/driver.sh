@@ -43,6 +43,14 @@ forget_other_image() {
   echo "$2" >"$1.image"
 }
 
+# require_program NAME WHAT_NEEDS_IT
+require_program() {
+  command -v "$1" >/dev/null || {
+    echo "error: $2 needs the program '$1', which is not installed where the build runs"
+    return 1
+  }
+}
+
 # describe_toolchain PROGRAM_OR_FILE...
 describe_toolchain() {
   uname -sm

@@ -5,7 +5,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "build/compile.h"
+#include "build/drop_needed.h"
 #include "build/exports.h"
+#include "recipe/audit_policy.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -18,9 +20,22 @@ static bool pack_stage(struct build *build, struct error *err)
     auto_free char *info_place = path_join(plan->recipe->archive, "build-info.json");
     auto_free char *unchecked = slot_unchecked_path(plan);
     auto_pack_list struct pack_list list = {0};
-    return exports_list(plan, &list, err) && fs_write(info, description, strlen(description), 0644, err) &&
+    return drop_needed_run(&build->runner, err) && exports_list(plan, &list, err) &&
+           fs_write(info, description, strlen(description), 0644, err) &&
            pack_list_add_file(&list, info_place, info, false, err) &&
            pack_write(&list, unchecked, 0, &build->packed, err);
+}
+
+static bool audit_stage(struct build *build, struct error *err)
+{
+    const struct plan *plan = build->plan;
+    auto_free char *unchecked = slot_unchecked_path(plan);
+    /* The recipe's ceilings are a promise about its own image, not about one that the user chose. */
+    struct audit_gate gate = {.soft_ceilings = plan->options->on_host || plan->options->base_image};
+    if (audit_with_recipe(plan->recipe, unchecked, &gate, err))
+        return true;
+    log_warn("the archive is kept at '%s'", unchecked);
+    return false;
 }
 
 static bool publish(const struct build *build, struct slot_record *record, struct error *err)
@@ -49,7 +64,8 @@ static bool run_stages(struct build *build, bool current, struct build_report *r
     if (!build_begin(build, SLOT_LOG, err) || !build_prepare(build, err) ||
         !build_stage(build, "bazel", compile_run, err))
         return false;
-    return analysis || (build_stage(build, "pack", pack_stage, err) && publish(build, &report->record, err));
+    return analysis || (build_stage(build, "pack", pack_stage, err) && build_stage(build, "audit", audit_stage, err) &&
+                        publish(build, &report->record, err));
 }
 
 bool pipeline_run(const struct plan *plan, double deadline, struct build_report *report, struct error *err)

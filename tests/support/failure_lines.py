@@ -51,6 +51,10 @@ KINDS = {
         "permission denied while trying to connect to the Docker daemon socket at unix:///var/run/docker.sock: Get",
         "Got permission denied while trying to connect to the Docker daemon socket at unix:///var/run/docker.sock",
     ],
+    "engine-limits": [
+        "crun: setrlimit `RLIMIT_NOFILE`: Operation not permitted",
+        "runc create failed: error setting rlimits for ready process: error setting rlimit type 6: not permitted",
+    ],
     "engine-down": [
         "Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?"
     ],
