@@ -28,12 +28,12 @@ void bazel_startup(const struct runner *runner, struct strlist *argv)
     }
 }
 
-static void add_download_policy(const struct build_options *options, struct strlist *argv)
+static void add_download_policy(const struct plan *plan, struct strlist *argv)
 {
     /* Bazel 4 to 7 all know the flag by this name. */
-    if (options->offline)
+    if (plan->options->offline)
         strlist_add(argv, "--experimental_repository_disable_download");
-    else
+    else if (plan_downloads_bazel(plan) && version_compare(json_text(plan->settings, "bazel.version"), "5") >= 0)
         strlist_add(argv, "--experimental_repository_downloader_retries=5");
 }
 
@@ -46,7 +46,7 @@ static void add_caches(const struct runner *runner, const struct places *seen, s
     strlist_addf(argv, "--remote_default_exec_properties=cache-silo-key=%s", runner->toolchain);
     /* Otherwise Bazel 7 takes a cache hit as reason not to write a generated header. */
     strlist_add(argv, "--remote_download_outputs=all");
-    add_download_policy(options, argv);
+    add_download_policy(runner->plan, argv);
 }
 
 static void add_remote(const struct plan *plan, const struct bazel_attempt *attempt, const char *work,
@@ -102,7 +102,7 @@ void bazel_query_command(const struct runner *runner, struct strlist *argv)
     bazel_startup(runner, argv);
     strlist_push(argv, "query", "--noimplicit_deps", "--color=no", "--curses=no");
     strlist_addf(argv, "--repository_cache=%s", seen.repositories);
-    add_download_policy(runner->plan->options, argv);
+    add_download_policy(runner->plan, argv);
     for (size_t i = 0; i < runner->plan->flags.count; i++)
         if (text_starts(runner->plan->flags.items[i], "--repo_env="))
             strlist_add(argv, runner->plan->flags.items[i]);
