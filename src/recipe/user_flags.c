@@ -130,7 +130,7 @@ void user_flags_significant(const struct strlist *flags, struct strlist *signifi
 static bool holds_path(const char *flag)
 {
     for (const char *slash = strchr(flag, '/'); slash; slash = strchr(slash + 1, '/')) {
-        bool after_option = slash - flag >= 2 && slash[-2] == '-';
+        bool after_option = slash - flag >= 2 && slash[-2] == '-' && slash[-1] != '/';
         if (slash[1] != '/' && (slash == flag || strchr("=,: ", slash[-1]) || after_option))
             return true;
     }
