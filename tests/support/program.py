@@ -33,6 +33,7 @@ class Program:
         self.home = self.folder.with_name(self.folder.name + "-home")
         self.home.mkdir(exist_ok=True)
         self.started = []
+        self.binary = BINARY
         self.env = {
             "PATH": "/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin",
             "HOME": str(self.home),
@@ -47,7 +48,7 @@ class Program:
         merged = {name: str(value) for name, value in {**self.env, **(env or {})}.items() if value is not None}
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         process = subprocess.Popen(
-            [BINARY, *map(os.fspath, (str(arg) if isinstance(arg, int) else arg for arg in args))],
+            [self.binary, *map(os.fspath, (str(arg) if isinstance(arg, int) else arg for arg in args))],
             env=merged,
             cwd=cwd or self.folder,
             encoding="utf-8",

@@ -1,0 +1,133 @@
+"""What each kind of engine is told, and what happens when it fails. tests/e2e runs the real ones."""
+
+import os
+
+import pytest
+
+from support.stand_ins import docker_info, podman_info
+
+CALLER = f"--user={os.getuid()}:{os.getgid()}"
+DOWN = {"info": (1, "Cannot connect to the Docker daemon at unix:///var/run/docker.sock.")}
+
+
+@pytest.mark.parametrize(
+    ("info", "present", "absent"),
+    [
+        (docker_info(), [CALLER], ["--pids-limit=-1", "--security-opt=label=disable", "--userns=host"]),
+        (docker_info(SecurityOptions=["name=rootless"]), ["--user=0:0"], []),
+        (docker_info(SecurityOptions=["name=userns"]), [CALLER, "--userns=host"], []),
+        (docker_info(SecurityOptions=["name=selinux"]), ["--security-opt=label=disable"], []),
+        (podman_info(), [CALLER, "--pids-limit=-1"], ["--security-opt=label=disable"]),
+        (podman_info(rootless=True), ["--user=0:0", "--pids-limit=-1"], ["--userns=keep-id"]),
+        (podman_info(selinuxEnabled=True), ["--security-opt=label=disable"], []),
+    ],
+    ids=["docker", "rootless", "remapped", "selinux", "podman", "rootless podman", "selinux podman"],
+)
+def test_the_reply_decides_the_arguments_whatever_the_name(in_engine, engine, info, present, absent):
+    engine.answer("docker", info)
+    result = in_engine.run()
+    run = engine.calls("run")[-1]
+    assert set(present) <= set(run) and not set(absent) & set(run)
+    assert ("Podman 5.2.0 as 'docker'" in result.stderr) == ("host" in info)
+
+
+@pytest.mark.parametrize(
+    "silent",
+    [{"faults": DOWN}, {"info": {"ServerErrors": ["Cannot connect"]}}, {"info": {"ID": ""}}],
+    ids=["fails", "exits 0 with an error", "says nothing"],
+)
+def test_an_engine_that_answers_is_chosen(in_engine, engine, silent):
+    engine.answer("docker", **silent)
+    engine.answer("podman", podman_info())
+    in_engine.build()
+    assert {call[0] for call in engine.calls("run")} == {"podman"}
+    assert "no container engine answers" in in_engine.run("--force", "--engine", "docker", status=3).stderr
+
+
+def test_without_an_engine_each_refusal_is_quoted(in_engine, engine):
+    engine.answer("docker", faults=DOWN)
+    said = in_engine.run(status=3).stderr
+    assert "Cannot connect to the Docker daemon" in said and "cannot find newuidmap" in said and "start Docker" in said
+    assert "install Docker or Podman" in in_engine.run(env={"PATH": "/nowhere"}, status=3).stderr
+
+
+def test_a_daemon_that_cannot_see_our_folders_is_detected(in_engine, engine, bazel):
+    engine.answer("docker", blind=True)
+    assert "the engine cannot see" in in_engine.run(status=3).stderr
+    engine.answer("docker", faults={"run": (125, "invalid mount config: bind source path does not exist: /a")})
+    assert "the engine cannot see" in in_engine.run(status=3).stderr
+    assert bazel.calls == []
+
+
+def test_the_engines_own_failure_is_not_the_builds(in_engine, engine):
+    engine.answer("docker", faults={"run": (125, "unknown flag: --oops")})
+    said = in_engine.run(env={"XLA_DOCKER_FLAGS": "--oops"}, status=3).stderr
+    assert "unknown flag: --oops" in said and "check XLA_DOCKER_FLAGS" in said
+
+
+def test_a_failed_image_is_explained(in_engine, engine):
+    engine.answer("docker", faults={"build": (1, "E: Unable to locate package clang-18")})
+    said = in_engine.run(status=4).stderr
+    assert "the image did not build" in said and "clang-18" in said
+    engine.answer("docker", faults={"build": (0, "")})
+    assert "does not have it" in in_engine.run(status=3).stderr
+
+
+def test_the_users_engine_flags_come_last(in_engine, engine):
+    in_engine.build("--memory", "2G", env={"XLA_DOCKER_FLAGS": "--cpus 2 -v '/a b:/c'"})
+    run = engine.calls("run")[-1]
+    assert run[-8:-4] == ["--cpus", "2", "-v", "/a b:/c"] and f"--memory={2 << 30}" in run
+
+
+def test_a_proxys_password_reaches_bazel_but_no_command_line_or_log(in_engine, engine, bazel):
+    proxy = "http://me:hunter2@127.0.0.1:9"
+    bazel.act('echo "using $https_proxy"')
+    result = in_engine.run("--verbose", env={"https_proxy": proxy})
+    assert bazel.environment["https_proxy"] == proxy
+    assert "--build-arg=https_proxy" in engine.calls("build")[0] and "--env=https_proxy" in engine.calls("run")[-1]
+    assert "using http://***@127.0.0.1:9" in result.stderr
+    assert "hunter2" not in str(engine.calls()) + result.stderr + (in_engine.slot / "build.log").read_text()
+
+
+def test_in_a_vm_the_output_base_is_a_volume(in_engine, engine):
+    engine.answer("docker", docker_info(OperatingSystem="Docker Desktop"))
+    in_engine.build()
+    (mount,) = [word for word in engine.calls("run")[-1] if word.endswith("dst=/xlabuild/output")]
+    assert mount.startswith("--mount=type=volume,src=xlabuild-tiny-cpu-")
+
+
+def test_offline_has_no_network_and_names_a_missing_image(in_engine, engine, bazel):
+    assert "the engine lacks the image" in in_engine.run("--offline", status=6).stderr
+    in_engine.run("--analyze-only")
+    in_engine.build("--offline", "--remote-cache", "http://127.0.0.1:9")
+    assert "--network=none" in engine.calls("run")[-1]
+    assert "--experimental_repository_disable_download" in bazel.calls[-1]
+    assert not any(word.startswith("--remote_cache") for word in bazel.calls[-1])
+
+
+def test_no_disk_cache_mounts_and_uses_none(in_engine, engine, bazel):
+    in_engine.build("--no-disk-cache")
+    assert "--disk_cache=" in bazel.calls[0] and "disk-cache" not in " ".join(engine.calls("run")[-1])
+
+
+@pytest.mark.parametrize(
+    ("memory", "option", "jobs"), [(64, [], 8), (9, [], 3), (64, ["--memory", "7G"], 2), (1, [], 1)]
+)
+def test_the_memory_that_the_engine_sees_sets_the_jobs(in_engine, engine, bazel, memory, option, jobs):
+    engine.answer("docker", docker_info(MemTotal=memory << 30))
+    in_engine.recipe["needs"] = {"memory_per_job": "2G", "memory_for_bazel": "3G"}
+    result = in_engine.run(*option)
+    assert f"--jobs={jobs}" in bazel.calls[0] and ("may need 5.0 GiB" in result.stderr) == (memory == 1)
+
+
+def test_another_toolchain_gets_other_caches(in_engine, bazel):
+    release = in_engine.folder / "release"
+    in_engine.recipe["needs"] = {"toolchain": [str(release)]}
+    keys = []
+    for text in ["6.4", "7.2", "6.4"]:
+        release.write_text(text)
+        for memo in in_engine.cache.glob("images/*"):
+            memo.unlink()
+        in_engine.build("--force")
+        keys += [word for word in bazel.calls[-1] if "cache-silo-key" in word]
+    assert keys[0] == keys[2] != keys[1] and len(list(in_engine.cache.glob("toolchains/*"))) == 2
