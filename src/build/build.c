@@ -164,7 +164,7 @@ void build_close(struct build *build)
 {
     log_set_file(-1);
     fs_close(&build->log_fd);
-    lock_remove(&build->locks[2]);
+    lock_release(&build->locks[2]);
     lock_remove(&build->locks[1]);
     lock_release(&build->locks[0]);
     inputs_clear(&build->inputs);

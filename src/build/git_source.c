@@ -148,7 +148,7 @@ bool git_source_checkout(const struct plan *plan, const char *commit, const char
 {
     auto_free char *repository = xformat("%s/" CACHE_GIT "/%s", plan->cache, commit);
     auto_free char *lock_path = xformat("%s/" CACHE_LOCKS "/git-%s", plan->cache, commit);
-    auto_lock_remove struct lock lock = LOCK_INIT;
+    auto_lock struct lock lock = LOCK_INIT;
     if (!lock_acquire(&lock, lock_path, LOCK_EXCLUSIVE, "fetching the same source", err) ||
         !fs_make_parent(repository, err))
         return false;

@@ -55,7 +55,7 @@ bool image_ensure(struct build *build, struct error *err)
         return true;
     /* Targets can share an image, and whoever waited finds it built. */
     auto_free char *lock_path = xformat("%s/" CACHE_LOCKS "/%s", plan->cache, path_basename(plan->image));
-    auto_lock_remove struct lock lock = LOCK_INIT;
+    auto_lock struct lock lock = LOCK_INIT;
     if (!lock_acquire(&lock, lock_path, LOCK_EXCLUSIVE, "building the same image", err))
         return false;
     if ((*id = image_id(&build->engine, plan->image)))

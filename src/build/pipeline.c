@@ -46,11 +46,11 @@ static bool publish(const struct build *build, struct slot_record *record, struc
     record->size = build->packed.size;
     memcpy(record->sha256, build->packed.sha256, SHA256_HEX_SIZE);
     memcpy(record->fingerprint, build->inputs.fingerprint, SHA256_HEX_SIZE);
-    if (!fs_make_parent(plan->archive, err) || !fs_rename(unchecked, plan->archive, err) ||
-        !slot_write(plan, record, err))
+    exports_discard(plan);
+    if (!fs_make_parent(plan->archive, err) || !slot_write(plan, record, err) ||
+        !fs_rename(unchecked, plan->archive, err))
         return false;
     rmdir(waiting_room);
-    exports_discard(plan);
     return true;
 }
 

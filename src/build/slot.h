@@ -1,8 +1,8 @@
 /*
  * The record of a slot's last good build, in its state.json.
  *
- * The record is written after the archive has its name, and counts only while
- * the archive still has the recorded checksum. So no crash can leave a false one.
+ * A record counts only while the archive has the recorded checksum, so no crash
+ * can leave a false one.
  */
 #pragma once
 

@@ -3,15 +3,13 @@
 import random
 import resource
 import signal
-import subprocess
 import time
 
 import pytest
 
-from support import faults
+from support import disks, faults
 from support.faults import ALWAYS
 from support.releasing import NAME, NAMES, TAG, archive_bytes, checksum_lines, files_under, with_sidecars, write_files
-from support.tools import unavailable
 
 KILLS = 40
 PACE = 0.02  # about how long the server takes over one request
@@ -112,12 +110,8 @@ def test_fetch_survives_a_write_error(xlabuild, site, tmp_path):
 
 @pytest.fixture
 def small_disk(tmp_path):
-    folder = tmp_path / "cache"
-    folder.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=3m", "tmpfs", folder], capture_output=True).returncode:
-        unavailable("mounting a small filesystem needs root")
-    yield folder
-    subprocess.run(["umount", folder], check=True)
+    with disks.small_disk(tmp_path / "cache", 3 << 20) as folder:
+        yield folder
 
 
 @pytest.mark.slow

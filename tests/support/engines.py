@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -29,7 +30,8 @@ def rig(*args):
 class Engine:
     """`env` makes xlabuild use this engine, with Debian bookworm as the base and the host's network."""
 
-    def __init__(self, name, variables, **run_options):
+    def __init__(self, name, variables, base_tar=None, **run_options):
+        self.base_tar = base_tar
         self.name = name
         self.variables = variables
         self.run_options = run_options
@@ -55,9 +57,33 @@ class Engine:
         """The name of a minimal Debian image, which is made on first use."""
         image = f"localhost/xlabuild-base:{suite}" + (f"-{arch}" if arch else "")
         if self("image", "inspect", image, check=False).returncode != 0:
-            tar = rig("base", suite, arch) if arch else rig("base", suite)
+            tar = self.base_tar or rig("base", suite, *([arch] if arch else []))
             self("import", *(["--arch", arch] if arch else []), tar, image)
         return image
+
+    def derive(self, tag, dockerfile):
+        """Build an image for a test's own use."""
+        with tempfile.TemporaryDirectory() as context:
+            Path(context, "Dockerfile").write_text(dockerfile)
+            self("build", "--network=host", "--tag", tag, context)
+        return tag
+
+    @contextlib.contextmanager
+    def serve(self, port, *args):
+        """Run a server in a container on this machine's network, until the block ends."""
+        container = self("run", "--detach", "--network=host", *args).stdout.strip()
+
+        def listening():
+            assert self("inspect", "--format={{.State.Running}}", container).stdout == "true\n", self("logs", container)
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", port)) == 0
+
+        try:
+            wait_until(listening)
+            yield
+        finally:
+            self("kill", container, check=False)
+            self("rm", "--force", container)
 
     def containers(self, slot):
         """The names of xlabuild's containers for this slot, running or not."""

@@ -91,7 +91,9 @@ class Tiny:
         if bazel == 7 and engine:
             self.env["XLA_DOCKER_FLAGS"] = bazel7.mount_flag()
 
-        rules = {str(path.relative_to(DEMO)): path.read_text() for path in DEMO.glob("third_party/**/*") if path.is_file()}
+        rules = {
+            str(path.relative_to(DEMO)): path.read_text() for path in DEMO.glob("third_party/**/*") if path.is_file()
+        }
         workspace = (DEMO / "WORKSPACE").read_text() if bazel == 4 else ""
         write_files(self.source, {**SOURCE, **rules, "WORKSPACE": workspace + EXTERNAL})
         write_files(self.folder, {"answer.patch": PATCH, "extension.BUILD": EXTENSION})
@@ -134,7 +136,7 @@ class Tiny:
 
     def answer(self, report):
         """Link a program against the archive on this machine, and return what it computes."""
-        unpacked = self.folder / "unpacked"
+        unpacked = self.xlabuild.home / "unpacked"
         self.xlabuild("extract", report["archive"], "-C", unpacked)
         root = unpacked / "tiny"
         program = '#include <stdio.h>\n#include "tiny/tiny.h"\nint main(void) { printf("%d", answer()); }\n'
