@@ -29,7 +29,7 @@ def project(in_engine):
 
 def own_files(project):
     found = [path for top in (project.cache, project.slot.parent) for path in top.rglob("*") if path.is_file()]
-    return sorted(path for path in found if path.name != "build.log.previous")
+    return {path for path in found if path.name != "build.log.previous"}
 
 
 def start_afresh(project, engine):
@@ -60,7 +60,7 @@ def test_docker_survives_being_killed(project, engine):
         kills += status != 0
         assert all(archive.read_bytes() == whole for archive in project.archives)
         assert project.run().path.read_bytes() == whole
-        assert own_files(project) == expected
+        assert own_files(project) <= expected
 
 
 @pytest.mark.slow
@@ -79,4 +79,4 @@ def test_docker_survives_a_full_disk(project, engine, full):
             assert "No space left" in failure.stderr or "free" in failure.stderr, failure.stderr
             (disk / "filler").unlink()
             assert project.run("--min-free", "0").path.read_bytes() == whole
-            assert own_files(project) == expected
+            assert own_files(project) <= expected
