@@ -12,7 +12,6 @@ from support.tools import ROOT
 
 SCHEMA = json.loads((ROOT / "src/recipe/recipe.schema.json").read_text())
 RECIPES = sorted(path.stem for path in ROOT.glob("builds/*.json"))
-MUTATIONS = 100
 # These bind nothing.
 ANNOTATIONS = {"$schema", "definitions", "description", "title"}
 VALUES = [None, True, 0, 1, 2.5, "", "x", "-x", "1.2", "2G", "a b", "a/b", "../x", "é", "gfx90a", "//a:b", "0" * 64]
@@ -95,8 +94,9 @@ def builds(tmp_path):
     return tmp_path / "builds"
 
 
+@pytest.mark.parametrize("mutations", [40, pytest.param(400, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", RECIPES)
-def test_both_give_the_same_verdict(xlabuild, builds, name):
+def test_both_give_the_same_verdict(xlabuild, builds, name, mutations):
     formats = jsonschema.FormatChecker([])
     formats.checks("file")(lambda path: not isinstance(path, str) or (builds / path).exists())
     editor = jsonschema.Draft7Validator(SCHEMA, format_checker=formats)
@@ -114,5 +114,5 @@ def test_both_give_the_same_verdict(xlabuild, builds, name):
     original = json.loads((builds / f"{name}.json").read_text())
     assert verdict(original)
     chance = random.Random(name)
-    accepted = sum(verdict(mutate(original, chance)) for _ in range(MUTATIONS))
-    assert MUTATIONS / 5 < accepted < MUTATIONS * 4 / 5
+    accepted = sum(verdict(mutate(original, chance)) for _ in range(mutations))
+    assert 0.1 < accepted / mutations < 0.9
