@@ -49,6 +49,8 @@ install_packages() {
   if [ "$manager" = brew ]; then
     PKG_CONFIG_PATH="$(brew --prefix)/opt/libarchive/lib/pkgconfig:${PKG_CONFIG_PATH:-}"
     export PKG_CONFIG_PATH
+    # Homebrew does not link clang-tidy into its own bin.
+    PATH="$PATH:$(brew --prefix)/opt/llvm/bin"
   fi
   [ ${#missing[@]} -gt 0 ] || return 0
   say "installing with $manager: ${missing[*]}"
