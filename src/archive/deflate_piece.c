@@ -11,7 +11,9 @@
 #include <zlib.h>
 
 enum {
-    LEVEL = 6,
+    /* Machine code gains little from the longer search, and text a lot. Together they match gzip -6 in size. */
+    TEXT_LEVEL = 6,
+    CODE_LEVEL = 5,
     WINDOW_SIZE = 32 * 1024,
     /* libdeflate ends a block after about 300 kB of input. */
     MAX_BLOCK_SIZE = 512 * 1024,
@@ -24,7 +26,8 @@ enum {
 };
 
 struct piece_compressor {
-    struct libdeflate_compressor *deflate;
+    struct libdeflate_compressor *for_text;
+    struct libdeflate_compressor *for_code;
     z_stream inflate;
     unsigned char scratch[MAX_BLOCK_SIZE];
 };
@@ -46,15 +49,17 @@ struct span {
 struct piece_compressor *piece_compressor_new(void)
 {
     struct piece_compressor *compressor = xcalloc(1, sizeof *compressor);
-    compressor->deflate = libdeflate_alloc_compressor(LEVEL);
-    if (!compressor->deflate || inflateInit2(&compressor->inflate, -MAX_WBITS) != Z_OK)
+    compressor->for_text = libdeflate_alloc_compressor(TEXT_LEVEL);
+    compressor->for_code = libdeflate_alloc_compressor(CODE_LEVEL);
+    if (!compressor->for_text || !compressor->for_code || inflateInit2(&compressor->inflate, -MAX_WBITS) != Z_OK)
         out_of_memory();
     return compressor;
 }
 
 void piece_compressor_free(struct piece_compressor *compressor)
 {
-    libdeflate_free_compressor(compressor->deflate);
+    libdeflate_free_compressor(compressor->for_text);
+    libdeflate_free_compressor(compressor->for_code);
     inflateEnd(&compressor->inflate);
     free(compressor);
 }
@@ -176,11 +181,22 @@ static size_t reopen(unsigned char *bytes, struct span last)
     return size + sizeof empty_lengths;
 }
 
+/* Whether at least nineteen in twenty of a sample of the bytes are ASCII. */
+static bool is_text(const unsigned char *bytes, size_t size)
+{
+    enum { STRIDE = 251 };
+    size_t others = 0;
+    for (size_t i = 0; i < size; i += STRIDE)
+        others += bytes[i] >> 7;
+    return others * 20 <= size / STRIDE;
+}
+
 size_t piece_compress(struct piece_compressor *compressor, const unsigned char *plain, size_t size,
                       unsigned char *piece)
 {
     struct stream stream = {.bytes = piece, .plain = plain, .plain_size = size};
-    stream.size = libdeflate_deflate_compress(compressor->deflate, plain, size, piece, piece_bound(size) - SLACK);
+    struct libdeflate_compressor *deflate = is_text(plain, size) ? compressor->for_text : compressor->for_code;
+    stream.size = libdeflate_deflate_compress(deflate, plain, size, piece, piece_bound(size) - SLACK);
     if (stream.size == 0)
         return 0;
     memset(piece + stream.size, 0, SLACK);

@@ -13,7 +13,7 @@
 #include <stddef.h>
 
 /* An empty final block. */
-#define DEFLATE_END "\x03\x00"
+#define DEFLATE_END ((const unsigned char[]){0x03, 0x00})
 #define DEFLATE_END_SIZE 2
 
 struct piece_compressor;

@@ -2,52 +2,71 @@
 
 #include "archive/inflater.h"
 #include "base/fs.h"
+#include "base/signals.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <pthread.h>
+#include <poll.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { INPUT_SIZE = 128 * 1024, CHUNK_SIZE = 512 * 1024, CHUNK_COUNT = 16 };
+enum { INPUT_SIZE = 256 * 1024, OUTPUT_SIZE = 512 * 1024, POLL_MILLISECONDS = 100 };
 
 enum place { IN_MEMBER, AFTER_MEMBER, IN_PADDING, AT_END };
 
-/* Chunk n lives in slot n % CHUNK_COUNT, and released <= produced. */
 struct gzip_reader {
-    /* The thread's, until it has finished. */
-    int fd;
     const char *name;
+    struct prefetch *input;
+    struct prefetch *output;
+    atomic_bool closing;
+
+    /* The reading thread's. */
+    int fd;
+    uint64_t read_size;
+    struct sha256 hash;
+    char sha256[SHA256_HEX_SIZE];
+
+    /* The inflating thread's. */
     struct inflater *inflater;
-    unsigned char input[INPUT_SIZE];
     struct window unread;
     uint64_t position;
     enum place place;
     uint64_t members;
-    struct sha256 hash;
-    char sha256[SHA256_HEX_SIZE];
-    struct error failure;
-
-    pthread_mutex_t mutex; /* guards these four */
-    uint64_t produced;
-    uint64_t released;
-    bool finished;
-    bool closing;
-    pthread_cond_t changed;
-
-    pthread_t thread;
-    bool started;
-    bool holding; /* the caller has chunk `released` */
-    struct gzip_chunk chunks[CHUNK_COUNT];
-    unsigned char *memory;
 };
+
+/* Never blocks for long, so that a pipe that has stalled cannot delay a stop. */
+static bool read_chunk(void *context, struct chunk *chunk, struct error *err)
+{
+    struct gzip_reader *reader = context;
+    size_t room = chunk->size;
+    for (chunk->size = 0; chunk->size < room && !reader->closing;) {
+        if (!signals_check(err))
+            return false;
+        if (poll(&(struct pollfd){reader->fd, POLLIN}, 1, POLL_MILLISECONDS) == 0)
+            continue;
+        ssize_t count = read(reader->fd, chunk->bytes + chunk->size, room - chunk->size);
+        if (count == 0)
+            break;
+        if (count > 0)
+            chunk->size += (size_t)count;
+        else if (errno != EINTR)
+            return error_errno(err, "cannot read '%s'", reader->name);
+    }
+    sha256_add(&reader->hash, chunk->bytes, chunk->size);
+    if (chunk->size == 0)
+        sha256_finish(&reader->hash, reader->sha256);
+    chunk->position = reader->read_size += chunk->size;
+    return true;
+}
 
 static bool refill(struct gzip_reader *reader, struct error *err)
 {
-    reader->unread.next = reader->input;
-    if (!fs_read_some(reader->fd, reader->input, INPUT_SIZE, &reader->unread.left, reader->name, err))
+    struct chunk chunk;
+    if (!prefetch_next(reader->input, &chunk, err))
         return false;
-    sha256_add(&reader->hash, reader->input, reader->unread.left);
-    reader->position += reader->unread.left;
+    reader->unread = (struct window){chunk.bytes, chunk.size};
+    reader->position = chunk.position;
     return true;
 }
 
@@ -120,78 +139,37 @@ static bool inflate_some(struct gzip_reader *reader, struct window *out, struct 
     return damaged(reader, how, err);
 }
 
-static bool fill_chunk(struct gzip_reader *reader, size_t slot, struct error *err)
+static bool inflate_chunk(void *context, struct chunk *chunk, struct error *err)
 {
-    unsigned char *bytes = reader->memory + slot * CHUNK_SIZE;
-    struct window out = {bytes, CHUNK_SIZE};
+    struct gzip_reader *reader = context;
+    struct window out = {chunk->bytes, chunk->size};
     while (out.left > 0 && reader->place != AT_END) {
         if (reader->unread.left == 0 && !refill(reader, err))
             return false;
         if (!(reader->place == IN_MEMBER ? inflate_some(reader, &out, err) : pass_between_members(reader, err)))
             return false;
     }
-    reader->chunks[slot] = (struct gzip_chunk){bytes, CHUNK_SIZE - out.left, reader->position};
-    if (reader->place == AT_END)
-        sha256_finish(&reader->hash, reader->sha256);
+    chunk->size -= out.left;
+    chunk->position = reader->position;
     return true;
-}
-
-static void *produce(void *context)
-{
-    struct gzip_reader *reader = context;
-    for (bool more = true; more;) {
-        size_t slot = reader->produced % CHUNK_COUNT;
-        bool filled = fill_chunk(reader, slot, &reader->failure);
-
-        pthread_mutex_lock(&reader->mutex);
-        reader->produced += filled && reader->chunks[slot].size > 0;
-        reader->finished = !filled || reader->place == AT_END;
-        pthread_cond_signal(&reader->changed);
-        while (!reader->closing && !reader->finished && reader->produced - reader->released == CHUNK_COUNT)
-            pthread_cond_wait(&reader->changed, &reader->mutex);
-        more = !reader->closing && !reader->finished;
-        pthread_mutex_unlock(&reader->mutex);
-    }
-    return NULL;
 }
 
 bool gzip_reader_open(struct gzip_reader **opened, int fd, const char *name, struct error *err)
 {
-    struct gzip_reader *reader = *opened = xcalloc(1, sizeof *reader);
-    reader->fd = fd;
-    reader->name = name;
-    reader->inflater = inflater_new();
-    reader->memory = xmalloc((size_t)CHUNK_COUNT * CHUNK_SIZE);
-    pthread_mutex_init(&reader->mutex, NULL);
-    pthread_cond_init(&reader->changed, NULL);
-
-    if (!refill(reader, err))
+    struct gzip_reader *reader = *opened = xmalloc(sizeof *reader);
+    *reader = (struct gzip_reader){.name = name, .fd = fd, .inflater = inflater_new()};
+    if (!prefetch_start(&reader->input, INPUT_SIZE, read_chunk, reader, err) || !refill(reader, err))
         return false;
     if (!starts_with(&reader->unread, "\037\213")) {
         error_set(err, STATUS_CHECK, "'%s' is not a .tar.gz archive: it is %s", name, describe_other(&reader->unread));
         return error_hint(err, "check where it came from, then download or build it again");
     }
-    errno = pthread_create(&reader->thread, NULL, produce, reader);
-    reader->started = errno == 0;
-    return reader->started || error_errno(err, "cannot start a thread");
+    return prefetch_start(&reader->output, OUTPUT_SIZE, inflate_chunk, reader, err);
 }
 
-bool gzip_reader_next(struct gzip_reader *reader, struct gzip_chunk *chunk, struct error *err)
+bool gzip_reader_next(struct gzip_reader *reader, struct chunk *chunk, struct error *err)
 {
-    pthread_mutex_lock(&reader->mutex);
-    reader->released += reader->holding;
-    pthread_cond_signal(&reader->changed);
-    while (!reader->finished && reader->released == reader->produced)
-        pthread_cond_wait(&reader->changed, &reader->mutex);
-    reader->holding = reader->released < reader->produced;
-    pthread_mutex_unlock(&reader->mutex);
-
-    *chunk = reader->holding ? reader->chunks[reader->released % CHUNK_COUNT]
-                             : (struct gzip_chunk){.position = reader->position};
-    if (reader->holding || !reader->failure.message)
-        return true;
-    error_set(err, reader->failure.status, "%s", reader->failure.message);
-    return reader->failure.hint ? error_hint(err, "%s", reader->failure.hint) : false;
+    return prefetch_next(reader->output, chunk, err);
 }
 
 const char *gzip_reader_sha256(const struct gzip_reader *reader)
@@ -209,18 +187,10 @@ void gzip_reader_free(struct gzip_reader **owner)
     struct gzip_reader *reader = steal(*owner);
     if (!reader)
         return;
-    pthread_mutex_lock(&reader->mutex);
     reader->closing = true;
-    pthread_cond_signal(&reader->changed);
-    pthread_mutex_unlock(&reader->mutex);
-    if (reader->started)
-        pthread_join(reader->thread, NULL);
-
-    pthread_cond_destroy(&reader->changed);
-    pthread_mutex_destroy(&reader->mutex);
+    prefetch_free(&reader->output);
+    prefetch_free(&reader->input);
     inflater_free(reader->inflater);
     sha256_clear(&reader->hash);
-    error_clear(&reader->failure);
-    free(reader->memory);
     free(reader);
 }

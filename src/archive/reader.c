@@ -29,7 +29,7 @@ struct archive_reader {
     uint64_t size;
 };
 
-static bool next_chunk(struct archive_reader *reader, struct gzip_chunk *chunk, struct error *err)
+static bool next_chunk(struct archive_reader *reader, struct chunk *chunk, struct error *err)
 {
     if (!signals_check(err) || !gzip_reader_next(reader->gzip, chunk, err))
         return false;
@@ -45,7 +45,7 @@ static la_ssize_t feed_tar(struct archive *tar, void *context, const void **byte
 {
     (void)tar;
     struct archive_reader *reader = context;
-    struct gzip_chunk chunk;
+    struct chunk chunk;
     if (!next_chunk(reader, &chunk, &reader->gzip_failure))
         return ARCHIVE_FATAL;
     *bytes = chunk.bytes;
@@ -54,7 +54,7 @@ static la_ssize_t feed_tar(struct archive *tar, void *context, const void **byte
 
 static bool drain(struct archive_reader *reader, struct error *err)
 {
-    for (struct gzip_chunk chunk = {.size = 1}; chunk.size > 0;)
+    for (struct chunk chunk = {.size = 1}; chunk.size > 0;)
         if (!next_chunk(reader, &chunk, err))
             return false;
     return true;

@@ -23,7 +23,7 @@ bool tree_writer_open(struct tree_writer *writer, const char *folder, const char
 static void leave_folder(struct tree_writer *writer)
 {
     close(writer->folders[--writer->folder_count]);
-    free(steal(writer->open.items[--writer->open.count]));
+    replace_text(&writer->open.items[--writer->open.count], NULL);
 }
 
 void tree_writer_close(struct tree_writer *writer)
