@@ -43,9 +43,15 @@ bool recipe_repin(const char *path, const char *revision, const char *bazel_vers
     json_auto_t *recipe = NULL;
     if (!resource_read_text(real, &original, err) || !json_parse(strbuf_text(&original), path, &recipe, err))
         return false;
+    auto_strbuf struct strbuf bytes = {0};
+    if (!fs_read(real, (size_t)status.st_size, &bytes, err))
+        return false;
+    /* Decoding took the carriage returns out. */
+    const char *line_end = strstr(strbuf_text(&bytes), "\r\n") ? "\r\n" : "\n";
     auto_free char *text = strbuf_take(&original);
     set_pin(recipe, &text, "source", "revision", revision);
     if (bazel_version)
         set_pin(recipe, &text, "bazel", "version", bazel_version);
+    replace_text(&text, text_replace(text, "\n", line_end));
     return atomic_file_write(real, text, strlen(text), status.st_mode & 0777, err);
 }
