@@ -94,8 +94,12 @@ static bool survey_with_bazel(const struct plan *plan, json_t *report, struct er
 bool survey_revision(struct recipe *recipe, const struct build_options *options, const char *target,
                      const char *revision, json_t *report, struct error *err)
 {
+    /* Under another name it has a slot of its own, so it neither waits for a build nor disturbs its output tree. */
+    auto_free char *name = xformat("%s-bump", recipe->name);
+    struct recipe renamed = *recipe;
+    renamed.name = name;
     auto_plan struct plan plan = {0};
-    if (!plan_make(recipe, options, target, &plan, err) || !check_revision(&plan, revision, err))
+    if (!plan_make(&renamed, options, target, &plan, err) || !check_revision(&plan, revision, err))
         return false;
     json_set_text(report, "previous_commit", json_text(recipe->json, "source.revision"));
     json_set_text(report, "previous_bazel", json_text(plan.settings, "bazel.version"));
@@ -108,7 +112,7 @@ bool survey_revision(struct recipe *recipe, const struct build_options *options,
     plan_clear(&plan);
     if (json_text(recipe->json, "bazel.version"))
         json_set_text(json_at(recipe->json, "bazel"), "version", json_text(report, "bazel"));
-    if (!plan_make(recipe, options, target, &plan, err))
+    if (!plan_make(&renamed, options, target, &plan, err))
         return false;
     json_set_text(json_at(plan.settings, "source"), "revision", json_text(report, "commit"));
     json_object_set(plan.settings, "patches", applied);

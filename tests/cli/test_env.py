@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.sysroot import Sysroot
+from support.tools import need
 
 
 @pytest.fixture(autouse=True)
@@ -51,11 +52,13 @@ def test_a_shell_reads_the_lines_back_whatever_the_path(xlabuild, tmp_path):
     assert "XLA_BUILD" not in variables
 
 
-def test_fish(xlabuild, tmp_path):
-    built(tmp_path / "a'b\\c")
-    lines = xlabuild("env", "cpu", "--output-dir", "a'b\\c", "--shell", "fish").stdout.splitlines()
-    assert lines[:2] == ["set -e XLA_BUILD;", "set -gx XLA_TARGET 'cpu';"]
-    assert lines[2].startswith(f"set -gx XLA_ARCHIVE_PATH '{tmp_path}/a\\'b\\\\c/cpu/")
+def test_fish_reads_its_lines_back(xlabuild, tmp_path):
+    output = tmp_path / "a'b\\\\c (d) $e"
+    built(output)
+    lines = xlabuild("env", "cpu", "--output-dir", output, "--shell", "fish").stdout
+    script = lines + 'cat $XLA_ARCHIVE_PATH; set -q XLA_BUILD; or echo " unset"'
+    env = {"XLA_BUILD": "true", "HOME": xlabuild.home, "PATH": "/usr/bin:/bin"}
+    assert subprocess.run([need("fish"), "-c", script], env=env, capture_output=True).stdout == b"one unset\n"
 
 
 def test_the_path_changes_with_the_content_and_only_then(xlabuild, tmp_path):

@@ -75,9 +75,7 @@ def test_drop_needed_lets_the_library_load_without_it(host):
 def test_drop_needed_is_refused_when_a_symbol_version_needs_it(host):
     link_to(host, "libvendor.so.1", versioned=True)
     host.recipe["contents"]["drop_needed"] = ["libvendor.so.*"]
-    done = host.run(status=None)
-    assert done.returncode in (4, 5)
-    assert "libvendor.so.1" in done.stderr
+    assert "libvendor.so.1" in host.run(status=5).stderr
     assert not host.archives
 
 
