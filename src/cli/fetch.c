@@ -1,6 +1,7 @@
 #include "release/fetch.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/build_command.h"
 #include "cli/output.h"
 #include "cli/release_command.h"
 
@@ -16,11 +17,19 @@ struct fetch_args {
 /* The order is the Elixir package's. `source` says which way was taken. */
 static bool obtain(const struct fetch *fetch, struct fetched *fetched, const char **source, struct error *err)
 {
-    const char *value = NULL;
-    if ((value = env_text(*source = "XLA_ARCHIVE_PATH")))
-        return fetch_from_path(fetch, value, fetched, err);
-    if ((value = env_text(*source = "XLA_ARCHIVE_URL")))
-        return fetch_from_url(fetch, value, fetched, err);
+    if (text_among(env_text("XLA_BUILD"), WORDS("1", "true"))) {
+        *source = "XLA_BUILD";
+        fetched->verified_by = "audit";
+        return build_for_fetch(fetch->recipe, &fetch->variant, &fetched->path, err);
+    }
+    if (env_text("XLA_ARCHIVE_PATH")) {
+        *source = "XLA_ARCHIVE_PATH";
+        return fetch_from_path(fetch, env_text(*source), fetched, err);
+    }
+    if (env_text("XLA_ARCHIVE_URL")) {
+        *source = "XLA_ARCHIVE_URL";
+        return fetch_from_url(fetch, env_text(*source), fetched, err);
+    }
     *source = "release";
     return fetch_from_release(fetch, fetched, err);
 }
@@ -50,13 +59,13 @@ static bool run(const struct invocation *call, struct error *err)
                           .repository = args->release.repo,
                           .api_url = args->release.api_url,
                           .release = context.choice};
-    const char *target = call->operands.count ? call->operands.items[0] : NULL;
+    const char *target = optional_operand(call);
     auto_fetched struct fetched fetched = {0};
     const char *source = NULL;
     if (!variant_select(&context.recipe, target, &platform, &fetch.variant, err) ||
         !obtain(&fetch, &fetched, &source, err))
         return false;
-    if (!text_equal(source, "release") && (target || args->platform || args->base_url || args->release.repo))
+    if (!text_equal(source, "release") && (args->base_url || args->release.repo))
         log_info("%s is set, so no release was consulted", source);
     if (args->release.json)
         report(&fetched, source);

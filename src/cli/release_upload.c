@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "cli/output.h"
 #include "cli/release_command.h"
+#include "recipe/audit_policy.h"
 #include "recipe/variant.h"
 #include "release/upload.h"
 
@@ -18,13 +19,14 @@ static bool audit_file(const struct recipe *recipe, const struct upload_file *fi
 {
     auto_free char *prefix = xformat("%s-", recipe->archive);
     struct variant variant;
+    if (variant_from_archive_name(recipe, file->name, &variant))
+        return audit_with_recipe(recipe, file->path, NULL, err);
     if (!text_ends(file->name, ".tar.gz"))
         return true;
-    if (text_starts(file->name, prefix) && !variant_from_archive_name(recipe, file->name, &variant)) {
-        error_set(err, STATUS_CHECK, "it is not an archive of the recipe '%s'", recipe->name);
-        return error_hint(err, "choose its recipe with --recipe, or upload it anyway with --no-audit");
-    }
-    return archive_verify(file->path, NULL, err);
+    if (!text_starts(file->name, prefix))
+        return archive_verify(file->path, NULL, err);
+    error_set(err, STATUS_CHECK, "it is not an archive of the recipe '%s'", recipe->name);
+    return error_hint(err, "choose its recipe with --recipe, or upload it anyway with --no-audit");
 }
 
 static bool audit_files(const struct recipe *recipe, const struct upload *upload, struct error *err)

@@ -26,7 +26,7 @@ struct fetch {
 struct fetched {
     char *path;
     char sha256[SHA256_HEX_SIZE]; /* what it was checked against; "" if it is only known to be whole */
-    const char *verified_by;      /* "checksums", "recipe", "checksum.txt", "digest" or "structure" */
+    const char *verified_by;      /* "checksums", "recipe", "checksum.txt", "digest", "structure" or "audit" */
 };
 
 void fetched_clear(struct fetched *fetched);
