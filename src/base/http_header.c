@@ -14,13 +14,8 @@ void http_headers_clear(struct http_headers *headers)
 {
     free(headers->location);
     free(headers->next_page);
-    *headers = (struct http_headers){.content_length = -1,
-                                     .range_start = -1,
-                                     .date = -1,
-                                     .retry_after = -1,
-                                     .retry_at = -1,
-                                     .limit_remaining = -1,
-                                     .limit_reset = -1};
+    *headers = (struct http_headers){
+        .range_start = -1, .date = -1, .retry_after = -1, .retry_at = -1, .limit_remaining = -1, .limit_reset = -1};
 }
 
 static int64_t read_number(const char *text, const char *terminators)
@@ -65,9 +60,7 @@ static void read_links(struct http_headers *headers, const char *text)
 
 static void read_field(struct http_headers *headers, const char *name, const char *value)
 {
-    if (text_equal(name, "content-length")) {
-        headers->content_length = read_number(value, "");
-    } else if (text_equal(name, "content-range")) {
+    if (text_equal(name, "content-range")) {
         const char *range = text_after(value, "bytes ");
         headers->range_start = range ? read_number(range, "-") : -1;
     } else if (text_equal(name, "date")) {

@@ -13,7 +13,6 @@
 /* Numbers are -1, and strings NULL, when absent. */
 struct http_headers {
     int status;
-    int64_t content_length;
     int64_t range_start;     /* Content-Range: where the body begins */
     int64_t date;            /* the server's clock, in seconds since 1970 */
     int64_t retry_after;     /* seconds */

@@ -49,7 +49,7 @@ class GitHub(Service):
         self.web_url = self.listen(self._serve_api)
         self.url = self.web_url + ("/api/v3" if enterprise else "")
         self.upload_url = self.listen(self._serve_upload) + ("/api/uploads" if enterprise else "")
-        self.download_url = self.listen(self._serve_blob)
+        self.download_url = self.listen(self._serve_blob, host="localhost")  # gh tells hosts by name alone
 
     @property
     def releases(self):

@@ -122,9 +122,9 @@ class Service:
         self._servers = []
         self._crashes = []
 
-    def listen(self, application):
+    def listen(self, application, host="127.0.0.1"):
         """Start a server, and return its origin."""
-        server = _Server(self, application, self._tls)
+        server = _Server(self, application, self._tls, host)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         self._servers.append(server)
         return server.url
@@ -179,12 +179,12 @@ class _Server(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, service, application, tls):
+    def __init__(self, service, application, tls, host):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.service = service
         self.application = application
         self.tls = tls
-        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_address[1]}"
+        self.url = f"{'https' if tls else 'http'}://{host}:{self.server_address[1]}"
         self._open = set()
 
     def is_busy(self):
@@ -269,7 +269,7 @@ def body_bytes(reply):
 class Certificate:
     """A self-signed certificate, which clients trust by naming `path` as their CA."""
 
-    def __init__(self, folder, subject="IP:127.0.0.1"):
+    def __init__(self, folder, subject="IP:127.0.0.1,DNS:localhost"):
         self.path = folder / "certificate.pem"
         key = folder / "key.pem"
         command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2"]

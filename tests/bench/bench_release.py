@@ -1,0 +1,93 @@
+"""Time and memory of uploading and fetching 1 GB over loopback, beside gh. Only xlabuild hashes and syncs it."""
+
+import hashlib
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from support.gh import gh_environment, gh_program
+from support.github import GitHub
+from support.releasing import NAME, TAG, github_settings
+from support.tools import BINARY
+
+MEGABYTES = 1000
+RUNS = int(os.environ.get("RUNS", 5))
+
+
+def write_payload(path):
+    digest = hashlib.sha256()
+    with path.open("wb") as file:
+        for _ in range(MEGABYTES):
+            block = os.urandom(1_000_000)
+            digest.update(block)
+            file.write(block)
+    return digest.hexdigest()
+
+
+def measure(command, env):
+    """Seconds and peak resident megabytes. No run pays for the writes of the one before."""
+    os.sync()
+    start = time.perf_counter()
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], env=env, capture_output=True, text=True)
+    seconds = time.perf_counter() - start
+    assert done.returncode == 0, done.stderr
+    return seconds, int(done.stderr.split()[-1]) * 1024 / 1e6
+
+
+def compare(job, contenders, prepare, check):
+    """The contenders take turns, so that a drifting machine affects both."""
+    results = [[] for _ in contenders]
+    for _ in range(RUNS):
+        for readings, (command, env) in zip(results, contenders):
+            prepare()
+            readings.append(measure(command, env))
+            check()
+    cells = [(statistics.median(s for s, _ in readings), max(m for _, m in readings)) for readings in results]
+    print(f"{job:22}" + "".join(f"{seconds:11.2f} s{megabytes:6.1f} MB" for seconds, megabytes in cells))
+
+
+def run(folder, github):
+    payload, downloads = folder / NAME, folder / "downloads"
+    sha256 = write_payload(payload)
+    ours = github_settings(github) | {"XLA_CACHE_DIR": str(downloads)}
+    theirs = gh_environment(github, folder / "gh")
+
+    def empty_draft():
+        github.reset()
+        github.add_release(TAG)
+
+    def check_upload():
+        assert github.release.asset(NAME).sha256 == sha256
+
+    def check_download():
+        (path,) = downloads.rglob(NAME)
+        subprocess.run(["cmp", path, payload], check=True)
+
+    print(f"{f'1 GB, median of {RUNS}':22}{'xlabuild':>22}{'gh':>22}")
+    uploads = [
+        ([BINARY, "release", "upload", "--no-audit", payload], ours),
+        ([gh_program(), "release", "upload", TAG, payload], theirs),
+    ]
+    compare("upload", uploads, empty_draft, check_upload)
+    github.release.draft = False
+    fetches = [
+        ([BINARY, "fetch", "--repo", github.repo], ours),
+        ([gh_program(), "release", "download", TAG, "--dir", downloads], theirs),
+    ]
+    compare("fetch", fetches, lambda: shutil.rmtree(downloads, ignore_errors=True), check_download)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, GitHub(Path(folder, "assets")) as github:
+        run(Path(folder), github)
+
+
+if __name__ == "__main__":
+    main()
