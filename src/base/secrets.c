@@ -16,6 +16,20 @@ void secrets_add(const char *value)
         strlist_add_once(&known, value);
 }
 
+const char *secrets_in_setting(const char *word)
+{
+    const char *equals = strchr(word, '=');
+    if (equals && word[0] == '-')
+        equals = strchr(equals + 1, '=');
+    if (!equals)
+        return NULL;
+    auto_free char *name = text_lower(xstrndup(word, (size_t)(equals - word)));
+    for (const char *const *sign = WORDS("header=", "token", "passw", "secret", "credential", "api_key"); *sign; sign++)
+        if (strstr(name, *sign))
+            return equals + 1;
+    return NULL;
+}
+
 static char *hide_url_credentials(const char *text)
 {
     struct strbuf out = {0};

@@ -3,7 +3,6 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "build/compile.h"
 #include "build/drop_needed.h"
 #include "build/exports.h"
@@ -75,7 +74,7 @@ bool pipeline_run(const struct plan *plan, double deadline, struct build_report 
     *report = (struct build_report){.outcome = OUTCOME_UNCHANGED};
     if (!pack_time(&time_stamp, err) || !build_open(&build, plan, deadline, err))
         return false;
-    bool current = slot_read(plan, &report->record) && text_equal(report->record.fingerprint, build.inputs.fingerprint);
+    bool current = slot_is_current(plan, build.inputs.fingerprint, &report->record);
     /* Another card can take the same archive, yet need other settings to run it. */
     if (current && !plan->options->force && !plan->options->analyze_only)
         return slot_write(plan, &report->record, err);

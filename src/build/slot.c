@@ -5,18 +5,35 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#include <stdio.h>
+
 enum { STATE_FORMAT = 1 };
 
-bool slot_read(const struct plan *plan, struct slot_record *record)
+static char *path_in(const struct plan *plan, const char *folder)
+{
+    return xformat("%s/%s/%s", plan->slot_folder, folder, path_basename(plan->archive));
+}
+
+static bool has_checksum(const char *path, const char *sha256)
+{
+    auto_error struct error unread = {0};
+    char found[SHA256_HEX_SIZE];
+    return sha256_file(path, found, &unread) && text_equal(found, sha256);
+}
+
+bool slot_is_current(const struct plan *plan, const char *fingerprint, struct slot_record *record)
 {
     auto_free char *path = path_join(plan->slot_folder, SLOT_STATE);
     json_auto_t *state = json_read_state(path);
-    auto_error struct error unread = {0};
     record->size = (uint64_t)json_count(state, "size");
-    return json_count(state, "format") == STATE_FORMAT &&
-           sha256_parse(json_text_or(state, "fingerprint", ""), record->fingerprint) &&
-           sha256_file(plan->archive, record->sha256, &unread) &&
-           text_equal(record->sha256, json_text(state, "sha256"));
+    if (json_count(state, "format") != STATE_FORMAT || !text_equal(json_text(state, "fingerprint"), fingerprint) ||
+        !sha256_parse(fingerprint, record->fingerprint) ||
+        !sha256_parse(json_text_or(state, "sha256", ""), record->sha256))
+        return false;
+    if (has_checksum(plan->archive, record->sha256))
+        return true;
+    auto_free char *previous = path_in(plan, "previous");
+    return has_checksum(previous, record->sha256) && rename(previous, plan->archive) == 0;
 }
 
 bool slot_write(const struct plan *plan, const struct slot_record *record, struct error *err)
@@ -30,12 +47,8 @@ bool slot_write(const struct plan *plan, const struct slot_record *record, struc
     json_set_text(state, "recipe", plan->recipe->name);
     json_set_text(state, "mode", plan->mode);
     json_set_text(state, "rocm_version", json_text(plan->settings, "variables.rocm_version"));
-    return json_write_file(path, state, err);
-}
-
-static char *path_in(const struct plan *plan, const char *folder)
-{
-    return xformat("%s/%s/%s", plan->slot_folder, folder, path_basename(plan->archive));
+    json_auto_t *before = json_read_state(path);
+    return json_equal(before, state) || json_write_file(path, state, err);
 }
 
 bool slot_retire(const struct plan *plan, struct error *err)

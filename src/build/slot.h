@@ -18,8 +18,11 @@ struct slot_record {
     uint64_t size;
 };
 
-/* False unless the plan's archive is there, whole, as the record describes it. */
-bool slot_read(const struct plan *plan, struct slot_record *record);
+/*
+ * True when the plan's archive is there, whole, and was built from these inputs.
+ * If it was retired for a build that then failed, it is brought back.
+ */
+bool slot_is_current(const struct plan *plan, const char *fingerprint, struct slot_record *record);
 
 bool slot_write(const struct plan *plan, const struct slot_record *record, struct error *err);
 

@@ -11,6 +11,9 @@
 
 enum { WIDEST_BAR = 40, BEFORE_BAR = 22 };
 
+/* The top folder that EXLA looks for. `env` is of no use with any other archive. */
+static const char exla_archive[] = "xla_extension";
+
 static double total_seconds(const struct build_report *report)
 {
     double total = 0;
@@ -45,7 +48,7 @@ static char *next_step(const struct plan *plan)
 {
     auto_strlist struct strlist words = {0};
     struct platform host = platform_host();
-    if (!text_equal(plan->recipe->archive, "xla_extension") || !platform_equal(&host, &plan->variant.platform)) {
+    if (!text_equal(plan->recipe->archive, exla_archive) || !platform_equal(&host, &plan->variant.platform)) {
         strlist_push(&words, "xlabuild", "extract", plan->archive, "-C", ".");
         return shell_join(&words);
     }

@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/secrets.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -65,6 +66,8 @@ static bool collect_flags(struct plan *plan, struct error *err)
     const char *engine_flags = plan->options->on_host ? NULL : env_text("XLA_DOCKER_FLAGS");
     if (engine_flags && !shell_split(engine_flags, &plan->engine_flags, err))
         return error_context(err, "XLA_DOCKER_FLAGS");
+    for (size_t i = 0; i < plan->engine_flags.count; i++)
+        secrets_add(secrets_in_setting(plan->engine_flags.items[i]));
     return user_flags_collect(plan->options->bazel_flags, &plan->flags, &plan->user_flags, err);
 }
 

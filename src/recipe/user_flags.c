@@ -60,23 +60,6 @@ static bool is_neutral(const char *flag)
     return false;
 }
 
-static bool names_a_secret(const char *text, size_t length)
-{
-    auto_free char *name = text_lower(xstrndup(text, length));
-    for (const char *const *word = WORDS("header=", "token", "passw", "secret", "credential", "api_key"); *word; word++)
-        if (strstr(name, *word))
-            return true;
-    return false;
-}
-
-/* In "--flag=NAME=VALUE", the VALUE if the flag or NAME says that it is secret. */
-static const char *secret_value(const char *flag)
-{
-    const char *first = strchr(flag, '=');
-    const char *second = first ? strchr(first + 1, '=') : NULL;
-    return second && names_a_secret(flag, (size_t)(second - flag)) ? second + 1 : NULL;
-}
-
 static void mirror_action_env(const char *flag, const struct strlist *recipe_flags, struct strlist *flags)
 {
     const char *setting = text_after(flag, "--action_env=");
@@ -105,7 +88,7 @@ bool user_flags_collect(const struct strlist *given, const struct strlist *recip
         auto_free char *flag = pair ? xformat("%s=%s", word, words.items[++i]) : xstrdup(word);
         if (text_equal(flag, "--"))
             return error_set(err, STATUS_USAGE, "'--' is not a Bazel flag; the recipe names what to build");
-        secrets_add(secret_value(flag));
+        secrets_add(secrets_in_setting(flag));
         strlist_add(flags, flag);
         mirror_action_env(flag, recipe_flags, flags);
     }
@@ -139,7 +122,7 @@ static bool holds_path(const char *flag)
 
 char *user_flag_for_record(const char *flag)
 {
-    if (!secret_value(flag) && !holds_path(flag))
+    if (!secrets_in_setting(flag) && !holds_path(flag))
         return secrets_hide(flag);
     size_t name = flag[0] == '-' && strchr(flag, '=') ? strcspn(flag, "=") + 1 : 0;
     return xformat("%.*s(not recorded)", (int)name, flag);

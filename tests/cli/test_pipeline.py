@@ -98,6 +98,14 @@ def test_a_failed_build_names_the_cause_and_leaves_no_stale_archive(on_host, baz
     assert "expected ';'" in (on_host.slot / "build.log.previous").read_text()
 
 
+def test_undoing_a_change_that_failed_brings_the_archive_back(on_host, bazel):
+    first = on_host.build()
+    bazel.act(FAILURE)
+    on_host.run("--", "--copt=-DSLIP", status=4)
+    assert on_host.build() == {**first, "outcome": "unchanged", "seconds": {}}
+    assert on_host.archives == [Path(first["archive"])]
+
+
 def test_a_failed_forced_build_keeps_the_archive_that_is_still_right(on_host, bazel):
     on_host.build()
     bazel.act(FAILURE)

@@ -182,6 +182,7 @@ def test_a_dry_run_shows_no_secret(xlabuild):
         "OPENXLA_GIT_REPO": "https://me:hunter2git@git.invalid/xla",
         "XLABUILD_REMOTE_CACHE": "https://me:hunter2@c.invalid",
     }
+    env["XLA_DOCKER_FLAGS"] = "-e NPM_TOKEN=hunter2npm --env=PASSWORD=hunter2word"
     for form in ([], ["--json"]):
         result = xlabuild("docker", "cpu", "-n", *form, "--", "--remote_header=x-key=hunter2key", env=env)
         assert "hunter2" not in result.stdout + result.stderr and "--remote_cache=https://c.invalid" in result.stdout
