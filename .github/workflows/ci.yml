@@ -18,11 +18,7 @@ defaults:
 
 jobs:
   linux:
-    strategy:
-      fail-fast: false
-      matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm]
-    runs-on: ${{ matrix.runner }}
+    runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v7
@@ -31,9 +27,13 @@ jobs:
       - name: Lint and test, with real containers
         run: ./dev test
 
-  # Hosted Macs have no container engine.
-  macos:
-    runs-on: macos-15
+  # Hosted Macs have no container engine, and some of the tests' tools are for x86_64 Linux only.
+  other:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [macos-15, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.runner }}
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v7
@@ -43,5 +43,5 @@ jobs:
         run: ./dev build
       - name: Unit tests
         run: ctest --test-dir build --output-on-failure --no-tests=error --label-regex unit
-      - name: Plan a macOS build
+      - name: Plan a build for this host
         run: build/xlabuild build cpu --dry-run

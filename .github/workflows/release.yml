@@ -77,7 +77,6 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - run: ./dev build
       - run: ./dev package
       - name: Attach xlabuild's own packages
         env:

@@ -1,5 +1,6 @@
 #include "base/fs.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "cli/output.h"
 #include "cli/release_command.h"
@@ -27,6 +28,11 @@ static bool read_notes(const char *path, struct strbuf *notes, struct error *err
                      LONGEST_NOTES);
 }
 
+static bool differs(const char *wanted, const struct release *release, const char *key)
+{
+    return wanted && release->id && !text_equal(wanted, json_text(release->json, key));
+}
+
 static bool run(const struct invocation *call, struct error *err)
 {
     const struct draft_args *args = call->args;
@@ -43,6 +49,8 @@ static bool run(const struct invocation *call, struct error *err)
         return false;
     if (release.id && !release.draft)
         log_warn("'%s' is published already", release.tag);
+    if (differs(details.title, &release, "name") || differs(details.notes, &release, "body"))
+        log_warn("the release exists, and keeps its title and notes; edit them at %s", release.page);
     json_auto_t *result = release_context_describe(&context, &release);
     if (args->release.json)
         output_json(result);

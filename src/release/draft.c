@@ -7,17 +7,22 @@
 /* How long the list of releases may lag, and how often to look, in retry delays: 3 minutes and 1 s by default. */
 enum { DELAYS_OF_LAG = 720, DELAYS_PER_LOOK = 4 };
 
-bool draft_discard(struct github *github, const json_t *duplicate, const struct release *kept, struct error *err)
+bool draft_discard(struct github *github, json_int_t id, const struct release *kept, struct error *err)
 {
-    json_int_t id = json_count(duplicate, "id");
-    const char *notes = json_text_or(duplicate, "body", "");
+    /* What the list said of it may be stale. */
+    auto_release struct release duplicate = {0};
+    if (!release_find_by_id(github, id, &duplicate, err))
+        return false;
+    if (!duplicate.draft || !text_equal(duplicate.tag, kept->tag))
+        return true;
+    const char *notes = json_text_or(duplicate.json, "body", "");
     auto_free char *url = github_url(github, "/releases/%" JSON_INTEGER_FORMAT, id);
     auto_free char *assets_url = xformat("%s/assets", url);
     auto_github_call struct github_call assets = {
         .doing = "list a duplicate draft's assets", .request.url = assets_url, .on_404 = GITHUB_404_IS_ABSENT};
     if (!github_list(github, &assets, err))
         return false;
-    if (!assets.value || !json_is_true(json_at(duplicate, "draft")))
+    if (!assets.value)
         return true;
     if (json_array_size(assets.value) || (*notes && !text_equal(notes, json_text(kept->json, "body")))) {
         log_warn("the draft %" JSON_INTEGER_FORMAT
@@ -106,7 +111,7 @@ bool draft_ensure(struct github *github, const struct release_choice *choice, co
             log_info("created the draft '%s' in '%s'", choice->tag, github->repository);
     }
     for (size_t i = 0; i < json_array_size(release->twins); i++)
-        if (!draft_discard(github, json_array_get(release->twins, i), release, err))
+        if (!draft_discard(github, json_count(json_array_get(release->twins, i), "id"), release, err))
             return false;
     return true;
 }

@@ -20,5 +20,5 @@ struct draft_details {
 bool draft_ensure(struct github *github, const struct release_choice *choice, const struct draft_details *details,
                   struct release *release, struct error *err);
 
-/* Deletes a duplicate, described by GitHub's JSON, unless it has assets or notes that `kept` lacks. */
-bool draft_discard(struct github *github, const json_t *duplicate, const struct release *kept, struct error *err);
+/* Deletes another draft of the tag of `kept`, unless it has assets, or notes of its own. */
+bool draft_discard(struct github *github, json_int_t id, const struct release *kept, struct error *err);

@@ -39,6 +39,11 @@ static bool get_by_id(struct github *github, json_int_t id, enum github_404 on_4
     return get(github, url, on_404, release, err);
 }
 
+bool release_find_by_id(struct github *github, json_int_t id, struct release *release, struct error *err)
+{
+    return get_by_id(github, id, GITHUB_404_IS_ABSENT, release, err);
+}
+
 bool release_find_published(struct github *github, const char *tag, struct release *release, struct error *err)
 {
     auto_free char *escaped = http_url_escape(tag);
@@ -84,7 +89,7 @@ bool release_find(struct github *github, const char *tag, struct release *releas
     /* The list can be stale, so only a release's own address says whether and how it exists. */
     json_auto_t *candidates = rank_candidates(call.value, tag);
     while (!release->id && json_array_size(candidates)) {
-        if (!get_by_id(github, json_count(json_array_get(candidates, 0), "id"), GITHUB_404_IS_ABSENT, release, err))
+        if (!release_find_by_id(github, json_count(json_array_get(candidates, 0), "id"), release, err))
             return false;
         json_array_remove(candidates, 0);
     }

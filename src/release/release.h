@@ -32,7 +32,8 @@ struct release_choice {
     bool tag_given; /* the release of `id` must then have it */
 };
 
-/* These two succeed with an id of 0 when there is no such release. Only the second sees drafts. */
+/* These succeed with an id of 0 when there is no such release. */
+bool release_find_by_id(struct github *github, json_int_t id, struct release *release, struct error *err);
 bool release_find_published(struct github *github, const char *tag, struct release *release, struct error *err);
 bool release_find(struct github *github, const char *tag, struct release *release, struct error *err);
 

@@ -153,7 +153,7 @@ static bool vacate(const struct upload *upload, struct github *github, const str
                 return false;
         }
     }
-    return draft_discard(github, loser->json, &upload->release, err);
+    return draft_discard(github, loser->id, &upload->release, err);
 }
 
 /* The list of releases may have hidden an older draft of this tag, or its owner may have deleted ours. */
@@ -166,8 +166,9 @@ static bool send_to_winner(struct upload *upload, struct github *github, const s
         return sent;
 
     auto_release struct release other = {0};
-    if (!release_find(github, choice->tag, &other, err))
-        return false;
+    auto_error struct error lookup = {0};
+    if (!release_find(github, choice->tag, &other, &lookup))
+        return error_move(err, &lookup);
     if (!other.id || other.id == upload->release.id || (sent && other.draft && other.id > upload->release.id))
         return sent;
     error_clear(err);

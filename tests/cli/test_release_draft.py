@@ -132,6 +132,33 @@ def test_only_empty_duplicates_are_deleted(xlabuild, github):
     assert result.stderr.count("is not empty") == 3
 
 
+def test_a_duplicate_that_has_changed_since_it_was_listed_stays(xlabuild, github):
+    releases = [github.add_release(TAG), github.add_release(TAG)]
+
+    def retag(request, proceed):
+        reply = proceed()
+        releases[1].tag = "v2"
+        return reply
+
+    github.inject(retag, "GET", RELEASE_LIST)
+    xlabuild("release", "draft")
+    assert github.releases == releases
+
+
+def test_a_title_that_is_not_applied_is_pointed_out(xlabuild, github):
+    assert "keeps its title" not in xlabuild("release", "draft", "--title", "First").stderr
+    assert "keeps its title" in xlabuild("release", "draft", "--title", "Second").stderr
+
+
+def test_a_lasting_404_keeps_its_message_through_later_retries(xlabuild, github, tmp_path):
+    github.add_release(TAG)
+    github.inject(faults.answer(404), "POST", UPLOADS, times=ALWAYS)
+    rule = github.inject(faults.html(502), "GET", "/releases/tags/", skip=1)
+    failure = xlabuild("release", "upload", "--no-audit", *write_files(tmp_path, FILES), status=6)
+    assert f"GitHub answered 404\nnot uploaded: {NAME}" in failure.stderr
+    assert (rule.hits, len(github.seen("POST", UPLOADS))) == (1, 4)
+
+
 def test_a_published_release_beats_a_draft(xlabuild, github):
     github.add_release(TAG, FILES)
     published = github.add_release(TAG, draft=False)

@@ -36,9 +36,7 @@ def test_build_upload_publish_fetch_unpack_link_run(xlabuild, github, demo, tmp_
     subprocess.run(
         [need("g++"), "-std=c++14", ROOT / "builds/demo/consumer.cc", "-o", tmp_path / "ask", *link], check=True
     )
-    assert subprocess.run([tmp_path / "ask"], capture_output=True, check=True, text=True).stdout.endswith(
-        "occurs 2 times\n"
-    )
+    assert subprocess.check_output([tmp_path / "ask"], text=True).endswith("'to' occurs 2 times\n")
 
 
 def test_a_whole_archive_under_another_platforms_name_is_not_uploaded(xlabuild, github, demo, tmp_path):
