@@ -138,7 +138,7 @@ static bool receive_once(struct http_client *client, const struct download *down
 {
     struct http_request request = request_for(download);
     request.offset = part->size;
-    request.label = path_basename(download->path);
+    request.label = "downloading";
     request.sink = receive;
     request.context = part;
     part->receiving = false;

@@ -114,3 +114,12 @@ json_t *release_context_describe(const struct release_context *context, const st
     json_object_set_new(result, "dry_run", json_boolean(context->github.dry_run));
     return result;
 }
+
+void release_report(const json_t *result, const struct table *table, bool as_json)
+{
+    output_summary_table(table);
+    if (as_json)
+        output_json(result);
+    else
+        output_table(table);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "cli/output.h"
 #include "recipe/recipe.h"
 #include "release/release.h"
 
@@ -57,3 +58,6 @@ bool release_context_open(struct release_context *context, const struct release_
 
 /* The members that every --json result about a release begins with. */
 NEVER_NULL json_t *release_context_describe(const struct release_context *context, const struct release *release);
+
+/* Prints the result or the table, and under GitHub Actions adds the table to the step's summary. */
+void release_report(const json_t *result, const struct table *table, bool as_json);

@@ -1,6 +1,5 @@
 #include "base/log.h"
 #include "base/units.h"
-#include "cli/output.h"
 #include "cli/release_command.h"
 #include "release/inventory.h"
 
@@ -28,11 +27,7 @@ static void report(json_t *result, const struct inventory *inventory, bool as_js
                      item->asset.finished ? size.text : "-");
         json_array_append_new(assets, describe(item));
     }
-    output_summary_table(&table);
-    if (as_json)
-        output_json(result);
-    else
-        output_table(&table);
+    release_report(result, &table, as_json);
 }
 
 static bool run(const struct invocation *call, struct error *err)

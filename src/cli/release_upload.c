@@ -2,7 +2,6 @@
 #include "base/actions.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "cli/output.h"
 #include "cli/release_command.h"
 #include "recipe/audit_policy.h"
 #include "recipe/variant.h"
@@ -64,11 +63,7 @@ static void report(const struct release_context *context, const struct upload *u
         json_array_append_new(files, json_pack("{ss sI ss ss}", "name", file->name, "size", (json_int_t)file->size,
                                                "sha256", file->sha256, "result", outcome));
     }
-    output_summary_table(&table);
-    if (as_json)
-        output_json(result);
-    else
-        output_table(&table);
+    release_report(result, &table, as_json);
 }
 
 static bool run(const struct invocation *call, struct error *err)

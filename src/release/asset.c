@@ -90,7 +90,7 @@ static bool read_content(struct github *github, struct asset *asset, struct strb
     auto_free char *url = asset_url(github, asset);
     auto_github_call struct github_call call = {
         .doing = doing,
-        .request = {.url = url, .headers = GITHUB_DOWNLOAD_HEADERS, .label = asset->name, .sink = take_bytes},
+        .request = {.url = url, .headers = GITHUB_DOWNLOAD_HEADERS, .label = "checking", .sink = take_bytes},
         .on_404 = GITHUB_404_MAY_PASS};
     while (!read_once(github, &call, asset, kept, err)) {
         if (kept)

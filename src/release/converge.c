@@ -86,7 +86,7 @@ static bool send_content(struct convergence *job, const char *suffix, struct ass
                                                .url = url,
                                                .body = content->text,
                                                .file = content->text ? NULL : &content->file,
-                                               .label = content->name};
+                                               .label = "uploading"};
     bool sent = github_attempt(job->github, &job->write, err);
     job->may_have_stored |= !*suffix && job->github->last_status / 100 != 4;
     *stored = asset_read(job->write.value);

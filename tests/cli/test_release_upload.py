@@ -341,3 +341,12 @@ def test_under_actions_it_folds_annotates_and_summarises(upload, github, tmp_pat
     heading, rule, row = (tmp_path / "summary.md").read_text().strip().splitlines()
     assert (heading, rule) == ("| FILE | SIZE | RESULT | SHA-256 |", "|---|---|---|---|")
     assert row.endswith(f"| uploaded | {sha256(NEW)} |")
+
+
+def test_a_terminal_gets_a_progress_bar(upload, github):
+    github.inject(faults.delay(1.5), "POST", ARCHIVE_UPLOADS)
+    screen, terminal = os.openpty()
+    upload(stderr=terminal)
+    with open(screen, "rb", buffering=0) as shown:
+        assert b"\ruploading [####" in shown.read(4096)
+    os.close(terminal)
