@@ -67,3 +67,16 @@ def test_the_pjrt_plugin(xlabuild, tmp_path):
     header = entry("xla_pjrt/include/xla/pjrt/c/pjrt_c_api.h")
     archive = write_archive(tmp_path / "xla_pjrt-0.10.0-x86_64-linux-gnu-cpu.tar.gz", [plugin, header])
     assert "(recipe pjrt)" in xlabuild("audit", archive, "--strict").stdout
+
+
+@pytest.mark.parametrize(
+    ("project", "flags", "status"),
+    [("on_host", [], 0), ("in_engine", ["--base-image", "mine"], 0), ("in_engine", [], 5)],
+)
+def test_a_build_enforces_the_ceilings_only_on_the_recipes_own_image(request, xlabuild, bazel, project, flags, status):
+    tiny = request.getfixturevalue(project)
+    tiny.recipe["audit"]["max_glibc"] = "2.0"
+    bazel.link("-Wl,--no-as-needed,-lc,-u,puts")
+    assert "above the ceiling of GLIBC_2.0" in tiny.run(*flags, status=status).stderr
+    if status == 0:
+        assert "above the ceiling" in xlabuild("audit", *tiny.archives, status=5).stdout
