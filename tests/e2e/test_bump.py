@@ -98,6 +98,7 @@ def test_the_other_targets_libraries_count(xlabuild, source):
     assert [line for line in done.stdout.splitlines() if "LOST" in line] == [f"label   LOST {xla_skeleton.PLUGINS[1]}"]
 
 
+@pytest.mark.slow
 def test_in_a_container(tiny):
     git_source = {"folder": None, "git": str(tiny.source), "revision": xla_skeleton.commit(tiny.source)}
     tiny.recipe["source"] = git_source

@@ -52,7 +52,7 @@ class Xla:
 
 @pytest.fixture
 def passing_images(podman):
-    """Images that name a loopback port are of no use to a later run."""
+    """Images to remove afterwards: they are large, or name a loopback port that no later run has."""
     names = []
     yield names
     for name in names:
@@ -171,6 +171,18 @@ def test_whole_builds(xlabuild, podman, recipe, target, library):
     assert (b"qr_cpu_custom_call_f32" in files[f"lib/{library}"]) == (recipe != "pjrt")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("suite", "clang"), [("bullseye", "16"), ("trixie", "18")])
+def test_other_bases_use_their_own_clang(xlabuild, podman, passing_images, suite, clang):
+    """Debian 11 is as old as Ubuntu 20.04, and Debian 13 has the recipes' own version of clang."""
+    xla = Xla(xlabuild, podman, "xla-0.9.1")
+    xla.variables["clang_version"] = clang
+    options = ["cpu", "--base-image", podman.base(suite)]
+    passing_images.append(xla.image(*options))
+    library = archive_files(xla("docker", *options).path)["lib/libxla_extension.so"]
+    assert f"clang version {clang}".encode() in library
+
+
 @pytest.fixture
 def emulation():
     """Registers QEMU for aarch64 with the kernel, unless the machine has it, and takes it away afterwards."""
@@ -195,6 +207,7 @@ def test_an_emulated_container_yields_an_aarch64_library(xlabuild, podman, emula
     xla = Xla(xlabuild, podman, "xla-0.9.1")
     own_libc = " ".join(f"--volume={path}:{path}:ro" for path in ("/lib64", "/usr/lib/x86_64-linux-gnu"))
     xlabuild.env["XLA_DOCKER_FLAGS"] += f" {own_libc}"
+    del xlabuild.env["XLABUILD_SYSROOT"]
     done = xla("docker", "aarch64", "--base-image", podman.base(arch="arm64"))
     assert "emulat" in done.stderr
     assert done.path.name == "xla_extension-0.9.1-aarch64-linux-gnu-cpu.tar.gz"
