@@ -10,19 +10,16 @@
 #include "base/text.h"
 #include "base/units.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 /* libcurl delivers 16 KiB at a time, which is too little for a system call. */
 static const size_t write_size = 128 * KIB;
-static const uint64_t writeback_size = 16 * MIB;
 
 struct partial_file {
     struct lock lock;
     struct file_hasher hasher;
     struct strbuf pending;
     uint64_t size;
-    uint64_t written_back;
     bool receiving; /* the current reply's first bytes have come */
     bool spliced;   /* it holds bytes of more than one reply */
 };
@@ -42,7 +39,7 @@ static bool partial_continue(struct partial_file *part, struct error *err)
     off_t end = lseek(part->lock.fd, 0, SEEK_END);
     if (end < 0)
         return error_errno(err, "cannot read '%s'", part->lock.path);
-    part->size = part->written_back = (uint64_t)end;
+    part->size = (uint64_t)end;
     part->spliced = end > 0;
     file_hasher_start(&part->hasher, part->lock.fd, part->size);
     return true;
@@ -56,18 +53,6 @@ static bool partial_restart(struct partial_file *part, struct error *err)
     return partial_continue(part, err);
 }
 
-/* Sets the disk to work now, so that the final sync has little to wait for. */
-static void start_writeback(struct partial_file *part)
-{
-    if (part->size - part->written_back < writeback_size)
-        return;
-#ifdef __linux__
-    sync_file_range(part->lock.fd, (off_t)part->written_back, (off_t)(part->size - part->written_back),
-                    SYNC_FILE_RANGE_WRITE);
-#endif
-    part->written_back = part->size;
-}
-
 static bool partial_flush(struct partial_file *part, struct error *err)
 {
     size_t length = part->pending.length;
@@ -77,7 +62,6 @@ static bool partial_flush(struct partial_file *part, struct error *err)
         return false;
     part->size += length;
     file_hasher_advance(&part->hasher, part->size);
-    start_writeback(part);
     return true;
 }
 
@@ -211,9 +195,10 @@ static bool receive_and_judge(const struct download *download, struct partial_fi
     return error_hint(err, "nothing was kept; if it happens again, the server has another file than the one expected");
 }
 
+/* Closing any descriptor makes a network filesystem send its writes, and report those that fail. */
 static bool give_final_name(const struct download *download, struct partial_file *part, struct error *err)
 {
-    if (fchmod(part->lock.fd, download->mode ? download->mode : 0644) != 0 || fsync(part->lock.fd) != 0)
+    if (fchmod(part->lock.fd, download->mode ? download->mode : 0644) != 0 || close(dup(part->lock.fd)) != 0)
         return error_errno(err, "cannot write '%s'", part->lock.path);
     return fs_rename(part->lock.path, download->path, err);
 }

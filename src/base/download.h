@@ -5,6 +5,9 @@
  * take the final name only once they have passed their checks. After any
  * interruption the next call goes on from there. Bytes that fail a check are
  * dropped, with STATUS_CHECK; the network's failures have STATUS_NETWORK.
+ *
+ * Nothing waits for the disk: a file that a power cut damages fails the check
+ * that every call makes, and is downloaded again.
  */
 #pragma once
 

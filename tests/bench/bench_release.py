@@ -1,4 +1,4 @@
-"""Time and memory of uploading and fetching 1 GB over loopback, beside gh. Only xlabuild hashes and syncs it."""
+"""Time and memory of uploading and fetching 1 GB over loopback, beside gh. Only xlabuild hashes it."""
 
 import hashlib
 import os
