@@ -21,7 +21,7 @@ jobs:
     outputs:
       matrix: ${{ steps.list.outputs.matrix }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: ./dev build
@@ -50,18 +50,18 @@ jobs:
       COMMAND: ${{ matrix.command }}
       XCODE: ${{ matrix.xcode }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - name: Make room for the toolkits
-        if: runner.os == 'Linux'
+        if: runner.os == 'Linux' && runner.environment == 'github-hosted'
         run: sudo rm -rf /opt/hostedtoolcache /usr/local/lib/android /usr/share/dotnet /usr/local/.ghcup
       - name: Select Xcode
         if: matrix.xcode != ''
         run: sudo xcode-select --switch "/Applications/Xcode_$XCODE.app"
       - run: ./dev build
       - run: build/xlabuild "$COMMAND" "$TARGET" --recipe "$RECIPE" --analyze-only --output-dir builds/output
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure()
         with:
           name: log-${{ matrix.recipe }}-${{ matrix.target }}

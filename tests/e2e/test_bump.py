@@ -34,6 +34,7 @@ def bump(xlabuild, *args, **options):
     return xlabuild("bump", "next", "--no-container", *args, timeout=600, **options)
 
 
+@pytest.mark.slow
 def test_write_changes_the_two_pins_and_nothing_else(xlabuild, source):
     path = xlabuild("init", "--recipe", "xla-0.9.1").path
     commit = git(source, "rev-parse", "HEAD").strip()

@@ -79,6 +79,7 @@ def test_drop_needed_is_refused_when_a_symbol_version_needs_it(host):
     assert not host.archives
 
 
+@pytest.mark.slow
 def test_downloads_are_checked_and_packed(host):
     with FileServer({"notes.txt": b"plain", "bundle.tar.gz": tarball({"top/a": "first", "top/b": "second"})}) as site:
 
@@ -127,6 +128,7 @@ def serve_git(repository):
     return application
 
 
+@pytest.mark.slow
 def test_ca_cert_reaches_git_and_bazels_jvm(host, tmp_path):
     certificate = Certificate(tmp_path)
     trusting = ["--ca-cert", certificate.path]
