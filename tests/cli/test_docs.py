@@ -1,5 +1,6 @@
 """The docs' command lines are true to the program, and their links lead somewhere."""
 
+import ast
 import gzip
 import hashlib
 import json
@@ -125,3 +126,12 @@ def test_relative_links_resolve(page):
             target = page.parent / path if path else page
             assert target.exists(), link
             assert not anchor or target.suffix != ".md" or anchor in anchors_of(target), link
+
+
+def test_each_mishap_on_the_faults_page_names_a_test_that_carries_its_number():
+    page = ROOT / "docs/faults.md"
+    rows = re.findall(r"^\| (\d+) \|.*\[(test_\w+)\]\((.+)\) \|$", page.read_text(), re.M)
+    assert sorted(int(number) for number, _, _ in rows) == list(range(1, 40))
+    for number, name, path in rows:
+        (test,) = [node for node in ast.parse((page.parent / path).read_text()).body if getattr(node, "name", "") == name]
+        assert any(f"mishap({number})" in ast.unparse(decorator) for decorator in test.decorator_list), name
