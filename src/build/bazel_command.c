@@ -41,7 +41,9 @@ static void add_caches(const struct runner *runner, const struct places *seen, s
 {
     const struct build_options *options = runner->plan->options;
     strlist_addf(argv, "--repository_cache=%s", seen->repositories);
-    strlist_addf(argv, "--disk_cache=%s", options->no_disk_cache ? "" : seen->disk_cache);
+    /* An executor keeps the finished actions itself, and older Bazels refuse a disk cache beside it. */
+    strlist_addf(argv, "--disk_cache=%s",
+                 options->no_disk_cache || runner->plan->remote.executor ? "" : seen->disk_cache);
     /* Part of every action's key. Passed always, so that entries made without a remote cache serve with one. */
     strlist_addf(argv, "--remote_default_exec_properties=cache-silo-key=%s", runner->toolchain);
     /* Otherwise Bazel 7 takes a cache hit as reason not to write a generated header. */

@@ -13,8 +13,8 @@ import time
 import pytest
 
 from support.archives import mixed_bytes, sha256, snapshot, write_tree
+from support.disks import small_disk
 from support.program import wait_until
-from support.small_disk import small_disk
 
 KILLS = 45
 PACK = ("pack", "top", "-o", "out/a.tar.gz")
