@@ -27,6 +27,7 @@ struct transfer {
     curl_off_t moved;
     double moved_at;
     double stall_timeout;
+    const char *authorities; /* the file of those to trust; NULL: the system's */
     char message[CURL_ERROR_SIZE];
 };
 
@@ -195,6 +196,7 @@ static CURLcode perform(CURL *curl, struct transfer *transfer, const char *autho
     set_request(curl, transfer->request);
     set_proxy(curl, transfer->request);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->headers);
+    transfer->authorities = authorities;
     if (authorities)
         curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
     transfer->moved_at = clock_seconds();
@@ -205,6 +207,17 @@ static CURLcode perform(CURL *curl, struct transfer *transfer, const char *autho
         transfer->response->headers.status = (int)tunnel_status;
     curl_easy_reset(curl);
     return code;
+}
+
+/* Where the system has no authorities, the refusal by the named ones stands. */
+static CURLcode perform_with_system_authorities(CURL *curl, struct transfer *transfer)
+{
+    auto_free char *refusal = xstrdup(transfer->message);
+    CURLcode code = perform(curl, transfer, env_text("SSL_CERT_FILE"));
+    if (code != CURLE_SSL_CACERT_BADFILE || transfer->authorities)
+        return code;
+    memcpy(transfer->message, refusal, strlen(refusal) + 1);
+    return CURLE_PEER_FAILED_VERIFICATION;
 }
 
 bool http_proxy_refusal(struct error *err)
@@ -229,6 +242,8 @@ static bool explain_failure(const struct transfer *transfer, CURLcode code, stru
     case CURLE_PEER_FAILED_VERIFICATION:
         return error_hint(err, "if a private authority signs this server's certificate, name it with --ca-cert");
     case CURLE_SSL_CACERT_BADFILE:
+        if (!transfer->authorities)
+            return error_hint(err, "install the system's ca-certificates package, or name a file with --ca-cert");
         error_hint(err, "--ca-cert takes a file of PEM certificates");
         return error_status(err, STATUS_USAGE);
     case CURLE_COULDNT_RESOLVE_HOST:
@@ -273,7 +288,7 @@ bool http_transfer(struct http_client *client, const struct http_request *reques
     const char *authorities = settings->ca_cert ? settings->ca_cert : env_text("SSL_CERT_FILE");
     CURLcode code = perform(client->curl, &transfer, authorities);
     if (code == CURLE_PEER_FAILED_VERIFICATION && settings->ca_cert)
-        code = perform(client->curl, &transfer, env_text("SSL_CERT_FILE"));
+        code = perform_with_system_authorities(client->curl, &transfer);
 
     client->answered |= response->headers.status != 0;
     if (transfer.stopped || !signals_check(err))
