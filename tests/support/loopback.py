@@ -5,6 +5,8 @@ request and of `proceed`, which runs the application: it can answer in its place
 act and then spoil the reply. support.faults has the usual ones.
 """
 
+from __future__ import annotations
+
 import contextlib
 import json
 import re
