@@ -81,6 +81,7 @@ def test_apt_finds_all_that_the_deb_needs_on_a_bare_debian(packages, podman):
     if suite[0] != "debian":
         pytest.skip("the package is for this machine's distribution, and the base images are Debian's")
     script = """
+        export DEBIAN_FRONTEND=noninteractive
         apt-get update -qq
         apt-get install -qq -y --no-install-recommends /packages/*.deb >&2
         git --version
