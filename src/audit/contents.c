@@ -27,10 +27,15 @@ static void cross_off(struct strlist *list, const char *text, bool (*matches)(co
             remove_at(list, i);
 }
 
-static void cross_off_symbol(void *absent, const char *name, enum symbol_role role)
+static void note_symbol(void *context, const char *name, enum symbol_role role)
 {
-    if (role == SYMBOL_EXPORTED)
-        cross_off(absent, name, symbol_is);
+    struct packed_library *library = context;
+    if (role != SYMBOL_EXPORTED)
+        return;
+    cross_off(&library->absent_symbols, name, symbol_is);
+    library->has_exports =
+        library->has_exports || !text_among(name, WORDS("__bss_start", "__bss_start__", "_bss_end__", "__bss_end__",
+                                                        "__end__", "_edata", "_end", "_init", "_fini"));
 }
 
 static void sample_add(struct sample *sample, const char *name)
@@ -62,8 +67,7 @@ static bool read_library(struct archive_reader *reader, const struct audit_polic
     if (!spool(reader, &library->fd, err))
         return false;
     json_add_texts(&library->absent_symbols, json_at(policy->rules, "symbols"));
-    struct library_query query = {policy->platform.arch, library->absent_symbols.count ? cross_off_symbol : NULL,
-                                  &library->absent_symbols};
+    struct library_query query = {policy->platform.arch, note_symbol, library};
     auto_error struct error problem = {0};
     if (!library_read_fd(library->fd, &query, &library->facts, &problem)) {
         if (problem.status != STATUS_CHECK) {

@@ -19,6 +19,7 @@ struct packed_library {
     char *damage; /* why it could not be read, or NULL */
     struct library_facts facts;
     struct strlist absent_symbols; /* of those that the policy expects */
+    bool has_exports;              /* other than the linker's own */
     int fd;                        /* kept open when the policy checks the host, else -1 */
 };
 

@@ -80,3 +80,12 @@ def test_a_build_enforces_the_ceilings_only_on_the_recipes_own_image(request, xl
     assert "above the ceiling of GLIBC_2.0" in tiny.run(*flags, status=status).stderr
     if status == 0:
         assert "above the ceiling" in xlabuild("audit", *tiny.archives, status=5).stdout
+
+
+@pytest.mark.parametrize(("exports", "kinds"), [([], ["no-exports"]), (["_edata"], ["no-exports"]), (["greet"], [])])
+def test_a_library_must_export_something_although_the_recipe_names_no_symbol(xlabuild, tmp_path, exports, kinds):
+    (tmp_path / "xlabuild.json").write_text(json.dumps({"format": 1, "extends": "demo", "audit": None}))
+    library = entry("xlabuild_demo/lib/libdemo.so", elf(exports=exports))
+    archive = write_archive(tmp_path / "xlabuild_demo-1.0.0-x86_64-linux-gnu-cpu.tar.gz", [library])
+    (report,) = xlabuild("audit", archive, "--json").json["archives"]
+    assert [finding["kind"] for finding in report["findings"]] == kinds
