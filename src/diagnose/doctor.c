@@ -120,7 +120,9 @@ static void check_disks(const struct plan *plan, const struct engine *engine, st
         checks_add(checks, "engine disk", CHECK_SKIPPED,
                    xformat("the images are on another machine or in a VM; see '%s system df'", engine->program), NULL);
     else
-        check_space("engine disk", engine->storage, plan_need(plan, "image_disk"), fix, checks);
+        check_space("engine disk", engine->storage,
+                    plan_need(plan, "image_disk") + (machine_same_disk(engine->storage, plan->cache) ? wanted : 0), fix,
+                    checks);
 }
 
 static void check_programs(const struct plan *plan, struct checks *checks)

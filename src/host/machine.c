@@ -51,11 +51,26 @@ uint64_t machine_memory(void)
     return within(within(bytes, cgroup_number("memory.max", 0)), cgroup_number("memory/memory.limit_in_bytes", 0));
 }
 
-bool machine_free_disk(const char *path, uint64_t *bytes)
+static char *nearest_existing(const char *path)
 {
-    auto_free char *existing = path_absolute(path);
+    char *existing = path_absolute(path);
     while (!fs_exists(existing) && !text_among(existing, WORDS("/", ".")))
         replace_text(&existing, path_dirname(existing));
+    return existing;
+}
+
+bool machine_same_disk(const char *left, const char *right)
+{
+    auto_free char *one = nearest_existing(left);
+    auto_free char *other = nearest_existing(right);
+    struct stat first;
+    struct stat second;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev;
+}
+
+bool machine_free_disk(const char *path, uint64_t *bytes)
+{
+    auto_free char *existing = nearest_existing(path);
     struct statvfs disk;
     if (statvfs(existing, &disk) != 0)
         return false;

@@ -12,3 +12,5 @@ uint64_t machine_memory(void);
 
 /* Free bytes on the filesystem of `path`, or of its nearest folder that exists. */
 bool machine_free_disk(const char *path, uint64_t *bytes);
+/* Whether two paths, which need not exist yet, draw on the same free space. */
+bool machine_same_disk(const char *left, const char *right);

@@ -1,6 +1,7 @@
 """doctor, and the cheap checks that run before every build."""
 
 import platform
+import shutil
 
 import pytest
 
@@ -85,6 +86,14 @@ def test_a_full_disk_stops_a_build_before_it_starts(in_engine, engine):
     assert checks(in_engine)["cache disk"]["status"] == "warning"
     assert "is nearly full" in in_engine.run("--min-free", "900000T", status=3).stderr
     assert engine.calls("build") == []
+
+
+def test_the_image_and_the_cache_add_up_on_one_disk(in_engine, engine):
+    engine.answer("docker", docker_info(DockerRootDir=str(in_engine.folder)))
+    most = str(shutil.disk_usage(in_engine.folder).free * 3 // 4 // 2**20) + "M"
+    in_engine.recipe["needs"] = {"disk": most, "image_disk": most}
+    found = checks(in_engine)
+    assert (found["cache disk"]["status"], found["engine disk"]["status"]) == ("ok", "warning")
 
 
 def test_a_host_build_needs_its_programs(on_host, bazel):
