@@ -52,6 +52,12 @@ static inline bool error_status(struct error *err, int status)
     return false;
 }
 
+/* Whether the work was stopped, by a signal or the time limit, and did not fail. */
+static inline bool error_is_stop(const struct error *err)
+{
+    return err->status >= STATUS_SIGNAL || err->status == STATUS_TIME_LIMIT;
+}
+
 /* Inline, so that compilers and analysers know what the macros evaluate to. */
 static inline bool error_false(void)
 {

@@ -80,8 +80,10 @@ bool pipeline_run(const struct plan *plan, double deadline, struct build_report 
         return slot_write(plan, &report->record, err);
 
     bool done = run_stages(&build, current, report, err);
+    /* For `explain`, which knows a failure of xlabuild's own by this word. */
     if (!done)
-        log_detail("%.*s", (int)strcspn(err->message, "\n"), err->message);
+        log_detail("%s: %.*s", error_is_stop(err) ? "stopped" : "failed", (int)strcspn(err->message, "\n"),
+                   err->message);
     memcpy(report->stages, build.stages, sizeof build.stages);
     report->stage_count = build.stage_count;
     report->actions = build.actions;

@@ -89,3 +89,10 @@ def test_fixes_name_only_commands_and_options_that_exist(xlabuild):
     options = set(re.findall(r"--[a-z][a-z-]+", not_ours))
     assert len(options) > 15
     assert {option for option in options if not re.search(rf"{option}\b(?!-)", helps)} == set()
+
+
+def test_a_capture_at_the_end_of_a_pattern_runs_to_the_end_of_the_line(xlabuild):
+    found = explain(xlabuild, "Error: file '@rules_cc//cc:defs.bzl' does not contain symbol 'cc_test'")
+    assert found["summary"] == "the source has no 'cc_test'"
+    patterns = [pattern for rule in RULES for key in ("match", "doubtful") for pattern in rule.get(key, [])]
+    assert [pattern for pattern in patterns if pattern.endswith("{}")] == []

@@ -147,6 +147,8 @@ def test_a_failed_fetch_leaves_no_half_checkout(on_host, from_git):
     away = on_host.source.rename(on_host.folder / "away")
     assert "does not appear to be a git repository" in on_host.run(status=6).stderr
     assert list((on_host.cache / "git").iterdir()) == [] and on_host.archives == []
+    (log,) = on_host.folder.rglob("build.log")
+    assert "cannot fetch from" in on_host.xlabuild("explain", log, "--json").json["line"]
     away.rename(on_host.source)
     assert built_from(on_host, None) == "A"
 
