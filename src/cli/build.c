@@ -50,11 +50,6 @@ static void preview_all(const struct plans *plans, json_t *results)
     }
 }
 
-static bool was_stopped(const struct error *err)
-{
-    return err->status >= STATUS_SIGNAL || err->status == STATUS_TIME_LIMIT;
-}
-
 static double deadline_of(const struct build_options *options)
 {
     return options->time_limit > 0 ? clock_seconds() + options->time_limit : 0;
@@ -64,7 +59,7 @@ static bool build_one(const struct plan *plan, double deadline, json_t *results,
 {
     struct build_report report;
     if (!pipeline_run(plan, deadline, &report, err))
-        return error_context(err, "%s '%s'", was_stopped(err) ? "did not finish" : "cannot build", plan->slot);
+        return error_context(err, "%s '%s'", error_is_stop(err) ? "did not finish" : "cannot build", plan->slot);
     summary_show(plan, &report);
     json_array_append_new(results, summary_json(plan, &report));
     if (!plan->options->json && report.outcome != OUTCOME_ANALYZED) {
@@ -90,7 +85,7 @@ static bool build_all(const struct plans *plans, double deadline, json_t *result
         if (failure.message)
             log_error(&failure);
         status = status ? status : failure.status;
-        stopping = stopping || was_stopped(&failure);
+        stopping = stopping || error_is_stop(&failure);
     }
     auto_free char *names = strlist_join(&unbuilt, ", ");
     return !unbuilt.count ||
@@ -117,7 +112,7 @@ static bool run(const struct invocation *call, struct error *err)
 const struct command docker_command = {
     .name = "docker",
     .section = "Build",
-    .operands = "TARGET...",
+    .operands = "[TARGET...]",
     .rest = "BAZEL_FLAG...",
     .summary = "Build archives in a container, with Docker or Podman",
     .description =

@@ -69,7 +69,7 @@ static const struct option_spec size_options[] = {
     {.name = "max-size",
      .value = "SIZE",
      .env = "XLABUILD_MAX_SIZE",
-     .help = "How much may remain",
+     .help = "How much may remain, such as 50G (required)",
      BIND(struct cache_args, max_size)},
     {0},
 };

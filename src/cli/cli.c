@@ -21,6 +21,25 @@ static void next_words(const char *prefix, struct strlist *words)
     }
 }
 
+/* For a word that means a command, but is not spelled like its first word. */
+static const char *command_meant(const char *word)
+{
+    if (text_equal(word, "podman"))
+        return "docker --engine podman";
+    if (text_equal(word, "version"))
+        return "--version";
+    auto_free char *ending = xformat(" %s", word);
+    const char *meant = NULL;
+    for (const struct command *const *command = commands; *command; command++) {
+        if (!text_ends((*command)->name, ending))
+            continue;
+        if (meant)
+            return NULL;
+        meant = (*command)->name;
+    }
+    return meant;
+}
+
 static bool run_command(const struct command *command, int argc, char **argv, bool help, struct error *err)
 {
     struct invocation call = {0};
@@ -59,7 +78,8 @@ static bool dispatch(const char *family, int argc, char **argv, bool help, struc
     auto_free char *name = xformat("%s%s", prefix, argv[1]);
     if (!strlist_has(&words, argv[1])) {
         error_set(err, STATUS_USAGE, "unknown command '%s'", name);
-        return suggest_hint(err, argv[1], &words);
+        const char *meant = family ? NULL : command_meant(argv[1]);
+        return meant ? error_hint(err, "did you mean 'xlabuild %s'?", meant) : suggest_hint(err, argv[1], &words);
     }
     const struct command *command = command_find(name);
     return command ? run_command(command, argc - 1, argv + 1, help, err)

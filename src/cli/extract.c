@@ -158,7 +158,7 @@ static const struct option_spec options[] = {
     {.name = "directory",
      .letter = 'C',
      .value = "DIR",
-     .help = "The folder to unpack in",
+     .help = "The folder to unpack in (required)",
      BIND(struct extract_args, directory)},
     {.name = "sha256",
      .value = "HEX",

@@ -55,6 +55,16 @@ static bool store_number(const struct option_spec *spec, const char *text, int *
     return true;
 }
 
+/* A small number without a unit is a slip: as bytes, `--max-size 50` would empty the cache. */
+static bool store_size(const char *text, uint64_t *bytes, struct error *err)
+{
+    if (!parse_size(text, bytes))
+        return error_set(err, STATUS_USAGE, "expected a size such as 512M or 16G, found '%s'", text);
+    if (text_only(text, TEXT_DIGITS ". ") && strpbrk(text, "123456789") && *bytes < MIB)
+        return error_set(err, STATUS_USAGE, "'%s' needs a unit, as in 512M or 16G", text);
+    return true;
+}
+
 static bool store(struct binding *binding, const char *text, struct error *err)
 {
     const struct option_spec *spec = binding->spec;
@@ -79,8 +89,7 @@ static bool store(struct binding *binding, const char *text, struct error *err)
     case OPTION_NUMBER:
         return store_number(spec, text, binding->place, err);
     case OPTION_SIZE:
-        return parse_size(text, binding->place) ||
-               error_set(err, STATUS_USAGE, "expected a size such as 512M or 16G, found '%s'", text);
+        return store_size(text, binding->place, err);
     case OPTION_DURATION:
         return (parse_duration(text, binding->place) && *(double *)binding->place > 0) ||
                error_set(err, STATUS_USAGE, "expected a time such as 90m or 5h20m, found '%s'", text);

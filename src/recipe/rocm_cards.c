@@ -53,6 +53,24 @@ static bool is_gfx_name(const char *name)
            text_only(number, TEXT_DIGITS "abcdef");
 }
 
+/* People know their card by the name on its box, and the number in that name is not the target's. */
+static bool hint_at_card(const json_t *table, const char *typed, struct error *err)
+{
+    auto_free char *prefixed = xformat("gfx%s", typed);
+    auto_strlist struct strlist likely = {0};
+    const char *gfx = NULL;
+    json_t *rules = NULL;
+    json_object_foreach ((json_t *)table, gfx, rules) {
+        const char *products = json_text(rules, "products");
+        if (products && (text_equal(gfx, prefixed) || strcasestr(products, typed)))
+            strlist_addf(&likely, "%s (%s)", gfx, products);
+    }
+    auto_free char *list = strlist_join(&likely, " or ");
+    if (likely.count)
+        return error_hint(err, "did you mean %s?", list);
+    return error_hint(err, "write a list such as gfx1030,gfx90a, or leave --gfx out for this machine's cards");
+}
+
 static bool read_list(const json_t *table, const char *typed, struct rocm_cards *cards, struct error *err)
 {
     auto_free char *lower = text_lower(xstrdup(typed));
@@ -65,7 +83,7 @@ static bool read_list(const json_t *table, const char *typed, struct rocm_cards 
         auto_free char *name = xstrndup(names.items[i], strcspn(names.items[i], ":"));
         if (!is_gfx_name(name)) {
             error_set(err, STATUS_USAGE, "'%.80s' is not an AMD GPU target", names.items[i]);
-            return error_hint(err, "write a list such as gfx1030,gfx90a, or leave --gfx out for this machine's cards");
+            return hint_at_card(table, lower, err);
         }
         const struct rocm_card *card = add_card(cards, table, name);
         if (!card->target)

@@ -33,7 +33,7 @@ static const char *type_of(const json_t *value)
 
 static bool mismatch(const char *key, const char *expected, const json_t *value, struct error *err)
 {
-    auto_free char *found = json_dumps(value, JSON_ENCODE_ANY);
+    auto_free char *found = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     return error_set(err, STATUS_USAGE, "%s: expected %s, found %.80s", *key ? key : "the top level", expected, found);
 }
 

@@ -1,5 +1,6 @@
 #include "recipe/variant.h"
 
+#include "base/log.h"
 #include "base/process.h"
 #include "base/suggest.h"
 #include "base/text.h"
@@ -20,6 +21,8 @@ static const char *inferred_target(const struct recipe *recipe)
     const char *release = banner ? strstr(banner, "release ") : NULL;
     auto_free char *name = release ? xformat("cuda%ld", strtol(release + strlen("release "), NULL, 10)) : NULL;
     const char *target = name ? find_target(recipe, name) : NULL;
+    if (target)
+        log_info("no target is named, so taking %s, which suits this machine's nvcc", target);
     return target ? target : "cpu";
 }
 
@@ -38,6 +41,27 @@ static bool split_full_name(const struct recipe *recipe, const char *name, struc
     return false;
 }
 
+static bool hint_at_target(const struct recipe *recipe, const char *name, struct error *err)
+{
+    const char *last_dash = strrchr(name, '-');
+    if (last_dash && find_target(recipe, last_dash + 1))
+        return error_hint(err, "a full name is PLATFORM-TARGET, such as aarch64-linux-gnu%s", last_dash);
+    auto_strlist struct strlist recipes = {0};
+    recipe_builtin_names(&recipes);
+    if (strlist_has(&recipes, name))
+        return error_hint(err, "that is a recipe: write 'cpu --recipe %s'", name);
+    if (find_target(recipe, "rocm") && text_starts(name, "gfx"))
+        return error_hint(err, "that is a card: write 'rocm --gfx %s'", name);
+    if (find_target(recipe, "rocm") && text_starts(name, "rocm-"))
+        return error_hint(err, "write 'rocm --rocm-version %s'", text_after(name, "rocm-"));
+    auto_strlist struct strlist targets = {0};
+    json_add_keys(&targets, json_at(recipe->json, "targets"));
+    /* "gpu" is one letter from "cpu", and the one thing that it cannot mean. */
+    if (text_equal(name, "gpu"))
+        return suggest_hint(err, "", &targets);
+    return suggest_hint(err, last_dash && strlen(name) > 12 ? last_dash + 1 : name, &targets);
+}
+
 bool variant_select(const struct recipe *recipe, const char *operand, const struct platform *platform,
                     struct variant *variant, struct error *err)
 {
@@ -50,14 +74,9 @@ bool variant_select(const struct recipe *recipe, const char *operand, const stru
     if (variant->target || split_full_name(recipe, full, variant))
         return true;
 
-    auto_strlist struct strlist targets = {0};
-    json_add_keys(&targets, json_at(recipe->json, "targets"));
     error_set(err, STATUS_USAGE, "%sthe recipe '%s' has no target '%s'", typed && !operand ? "XLA_TARGET: " : "",
               recipe->name, name);
-    const char *last_dash = strrchr(name, '-');
-    if (last_dash && find_target(recipe, last_dash + 1))
-        return error_hint(err, "a full name is PLATFORM-TARGET, such as aarch64-linux-gnu%s", last_dash);
-    return suggest_hint(err, last_dash && strlen(name) > 12 ? last_dash + 1 : name, &targets);
+    return hint_at_target(recipe, name, err);
 }
 
 char *variant_name(const struct variant *variant)

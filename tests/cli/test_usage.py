@@ -28,6 +28,17 @@ def test_help_goes_to_stdout(xlabuild, words):
         (["cache"], "choose from: status, prune, clean"),
         ([], "xlabuild --help"),
         (["docker", "cdua12"], "did you mean 'cuda12'?"),
+        (["upload"], "did you mean 'xlabuild release upload'?"),
+        (["clean"], "did you mean 'xlabuild cache clean'?"),
+        (["status"], "choose from: docker, "),
+        (["podman", "cpu"], "did you mean 'xlabuild docker --engine podman'?"),
+        (["version"], "did you mean 'xlabuild --version'?"),
+        (["docker", "gpu"], "choose from: cpu, cuda12"),
+        (["docker", "demo"], "'cpu --recipe demo'"),
+        (["docker", "gfx1100"], "'rocm --gfx gfx1100'"),
+        (["docker", "rocm-6.4"], "'rocm --rocm-version 6.4'"),
+        (["docker", "rocm", "--gfx", "RX 7900"], "gfx1100 (RX 7900"),
+        (["docker", "rocm", "--gfx", "1100"], "did you mean gfx1100"),
         (["docker", "metal"], "choose from: cpu, "),
         (["docker", "sparc-linux-gnu-cpu"], "such as aarch64-linux-gnu-cpu"),
         (["docker", "cpu", "--dry"], "did you mean '--dry-run'?"),
@@ -49,6 +60,8 @@ def test_a_slip_gets_the_nearest_valid_word(xlabuild, words, hint):
         (["--jobs", "0"], "--jobs: expected a whole number from 1 to 5000, found '0'"),
         (["--jobs"], "'--jobs' needs a value"),
         (["--memory", "lots"], "--memory: expected a size"),
+        (["--memory", "8"], "--memory: '8' needs a unit"),
+        (["--min-free", "0.5"], "--min-free: '0.5' needs a unit"),
         (["--time-limit", "90"], "--time-limit: expected a time"),
         (["--force=yes"], "'--force' takes no value"),
         (["--cache-dir="], "--cache-dir: the value is empty"),
@@ -97,7 +110,9 @@ def test_nvcc_decides_an_unset_target(xlabuild, release, recipe, target):
     nvcc = xlabuild.home / "nvcc"
     nvcc.write_text(f"#!/bin/sh\necho 'Cuda compilation tools, release {release}, V{release}.1'\n")
     nvcc.chmod(0o755)
-    assert xlabuild("info", "target", "--recipe", recipe, env={"PATH": xlabuild.home}).stdout == target + "\n"
+    result = xlabuild("info", "target", "--recipe", recipe, env={"PATH": xlabuild.home})
+    assert result.stdout == target + "\n"
+    assert ("this machine's nvcc" in result.stderr) == (target != "cpu")
 
 
 @pytest.mark.mishap(11)
@@ -209,3 +224,8 @@ def test_targets_lists_platforms_and_a_job_matrix(xlabuild):
 def test_a_result_that_cannot_be_written_is_a_failure(xlabuild):
     with open("/dev/full", "w") as full:
         assert "cannot write the result" in xlabuild("info", "version", stdout=full, status=1).stderr
+
+
+def test_a_number_in_a_recipe_is_quoted_back_as_it_was_written(xlabuild):
+    (xlabuild.folder / "xlabuild.json").write_text('{"format": 1, "extends": "demo", "version": 3.2}')
+    assert "version: expected a string, found 3.2\n" in xlabuild("targets", status=2).stderr
