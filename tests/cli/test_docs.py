@@ -133,5 +133,7 @@ def test_each_mishap_on_the_faults_page_names_a_test_that_carries_its_number():
     rows = re.findall(r"^\| (\d+) \|.*\[(test_\w+)\]\((.+)\) \|$", page.read_text(), re.M)
     assert sorted(int(number) for number, _, _ in rows) == list(range(1, 40))
     for number, name, path in rows:
-        (test,) = [node for node in ast.parse((page.parent / path).read_text()).body if getattr(node, "name", "") == name]
+        (test,) = [
+            node for node in ast.parse((page.parent / path).read_text()).body if getattr(node, "name", "") == name
+        ]
         assert any(f"mishap({number})" in ast.unparse(decorator) for decorator in test.decorator_list), name

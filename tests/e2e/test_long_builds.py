@@ -103,7 +103,7 @@ def test_a_build_stops_before_the_disk_is_full_and_goes_on_when_there_is_room(ti
     tiny.add_actions(
         [
             "true",
-            "[ -e /xlabuild/repositories/room ] || { head -c 150M /dev/zero >/xlabuild/repositories/ballast; sleep 600; }",
+            "(cd /xlabuild/repositories; [ -e room ] || { head -c 150M /dev/zero >ballast; sleep 600; })",
         ]
     )
     with small_disk(tiny.cache, 300 << 20):

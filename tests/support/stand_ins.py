@@ -1,4 +1,4 @@
-"""Stand-ins for Bazel and for an engine. They record their arguments and act out faults; tests/e2e has the real ones."""
+"""Stand-ins for Bazel and for an engine. They record their arguments and act out faults."""
 
 import json
 import shlex
