@@ -167,16 +167,16 @@ static void check_gfx(const struct check *check)
 void check_expectations(const struct check *check, const char *name)
 {
     const struct strlist *absent = &check->library->absent_symbols;
-    if (absent->count) {
+    if (!check->library->has_exports) {
+        findings_add(check->findings, FINDING_ERROR, "no-exports", check->library->name,
+                     "exports nothing, so no program can call it");
+        findings_fix(check->findings, "Bazel leaves out the deps that nothing in the library calls: set alwayslink on "
+                                      "them, or add the flag --noincompatible_remove_legacy_whole_archive");
+    } else if (absent->count) {
         auto_free char *names = findings_name_some(absent, absent->count);
         findings_add(check->findings, FINDING_WARNING, "missing-symbol", check->library->name, "does not export %s",
                      names);
         findings_fix(check->findings, "add what defines them to the library's deps, and keep their visibility default");
-    } else if (!check->library->has_exports) {
-        findings_add(check->findings, FINDING_WARNING, "no-exports", check->library->name,
-                     "exports nothing, so no program can call it");
-        findings_fix(check->findings, "Bazel leaves out the deps that nothing in the library calls: set alwayslink on "
-                                      "them, or add the flag --noincompatible_remove_legacy_whole_archive");
     }
     if (json_is_true(json_at(check->policy->rules, "soname")))
         check_soname(check, name);

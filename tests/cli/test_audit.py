@@ -103,7 +103,12 @@ MACHO_DEFECTS = {
     "unsigned": ({"flags": ["-no_adhoc_codesign"]}, "error", "unsigned", "codesign"),
     "forbidden": ({"needs": ["libbad.so"]}, "error", "forbidden-dependency", "libbad.so"),
     "unexpected": ({"needs": ["/opt/homebrew/lib/libz.dylib"]}, "warning", "unexpected-dependency", "/opt/homebrew"),
-    "symbol": ({"flags": ["-unexported_symbol", "_kit_open"]}, "warning", "missing-symbol", "kit_open"),
+    "symbol": (
+        {"exports": ["kit_open", "kit_close"], "flags": ["-unexported_symbol", "_kit_open"]},
+        "warning",
+        "missing-symbol",
+        "kit_open",
+    ),
     "install name": ({"name": "bazel-out/libkit.so"}, "warning", "soname", "-install_name,@rpath/libkit.so"),
     "run path": ({"run_path": None}, "warning", "run-path", "-rpath,@loader_path"),
 }

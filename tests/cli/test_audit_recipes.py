@@ -87,5 +87,5 @@ def test_a_library_must_export_something_although_the_recipe_names_no_symbol(xla
     (tmp_path / "xlabuild.json").write_text(json.dumps({"format": 1, "extends": "demo", "audit": None}))
     library = entry("xlabuild_demo/lib/libdemo.so", elf(exports=exports))
     archive = write_archive(tmp_path / "xlabuild_demo-1.0.0-x86_64-linux-gnu-cpu.tar.gz", [library])
-    (report,) = xlabuild("audit", archive, "--json").json["archives"]
+    (report,) = xlabuild("audit", archive, "--json", status=5 if kinds else 0).json["archives"]
     assert [finding["kind"] for finding in report["findings"]] == kinds
