@@ -27,6 +27,8 @@ void signals_install(void)
     }
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* Left ignored by our parent, it would make the kernel drop every child's exit status. */
+    signal(SIGCHLD, SIG_DFL);
 }
 
 int signals_received(void)

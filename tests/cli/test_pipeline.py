@@ -68,6 +68,12 @@ def test_a_patch_that_fails_fails_every_run(on_host, bazel):
     assert bazel.calls == [] and on_host.archives == []
 
 
+def test_a_failure_is_seen_although_the_caller_ignores_its_children(on_host):
+    (on_host.folder / "answer.patch").write_text(PATCH.replace("-#define PATCHED 0", "-#define OTHERWISE 0"))
+    result = on_host.run(status=4, preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    assert "answer.patch' does not apply" in result.stderr
+
+
 def test_patches_apply_although_the_cache_lies_in_a_git_repository(on_host):
     (on_host.folder / "answer.patch").write_text("diff --git a/tiny/tiny.c b/tiny/tiny.c\n" + PATCH)
     (on_host.folder / "more.patch").write_text("--- /dev/null\n+++ b/tiny/more.h\n@@ -0,0 +1 @@\n+more\n")
