@@ -19,11 +19,13 @@ keep_only() {
 # Bazel stops cleanly on one signal, and kills its server on the third. So it gets exactly one.
 child=
 stop() {
-  trap '' TERM INT HUP
+  trap '' TERM INT
   [ -z "$child" ] || { kill -TERM "$child" && wait "$child"; } 2>/dev/null || true
   exit 143
 }
-trap stop TERM INT HUP
+trap stop TERM INT
+# An engine's client passes a hangup on even under nohup. Whether one ends the build is for xlabuild to say.
+trap '' HUP
 
 # A shell runs no trap while a foreground command lasts.
 supervise() {

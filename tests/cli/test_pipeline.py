@@ -159,6 +159,15 @@ def test_a_signal_stops_bazel_and_the_next_run_finishes(on_host, bazel, number):
     assert on_host.build()["outcome"] == "built"
 
 
+def test_a_hangup_that_the_engine_passes_on_does_not_end_the_build(in_engine, bazel):
+    bazel.hang()
+    process = in_engine.start()
+    wait_until((bazel.control / "started").exists)
+    os.kill(int((in_engine.cache / "work/tiny-cpu/pid").read_text()), signal.SIGHUP)
+    (bazel.control / "release").touch()
+    assert [in_engine.xlabuild.finish(process).path] == in_engine.archives
+
+
 def test_a_bazel_that_outlived_a_killed_run_is_stopped_by_the_next(on_host, bazel):
     bazel.act('trap "touch $control/stopped; exit 8" TERM; touch "$control/started"; while :; do sleep 0.05; done')
     process = on_host.start()
