@@ -159,7 +159,7 @@ bool git_source_checkout(const struct plan *plan, const char *commit, const char
     /* A repository that is missing, half fetched or damaged fails here, and is fetched afresh. */
     if (run_git(git, checkout, &cached))
         return true;
-    if (strstr(cached.message, "No space left"))
+    if (cached.status != STATUS_FAILURE || strstr(cached.message, "No space left"))
         return error_move(err, &cached);
     return fetch((struct git){plan, repository}, commit, err) && run_git(git, checkout, err);
 }

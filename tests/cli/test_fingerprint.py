@@ -171,3 +171,13 @@ def test_offline_uses_the_cached_commit_and_names_a_missing_one(on_host, from_gi
 def test_the_users_git_settings_do_not_change_the_files(on_host, from_git, xlabuild):
     (xlabuild.home / ".gitconfig").write_text("[core]\nautocrlf = true\n")
     assert b"\r" not in on_host.files(on_host.build())["include/tiny/tiny.c"]
+
+
+def test_a_signal_during_the_checkout_keeps_the_fetched_commit(from_git, xlabuild):
+    from_git.build()
+    (repository,) = (from_git.cache / "git").iterdir()
+    stopper = xlabuild.home / "git"
+    stopper.write_text('#!/bin/sh\ncase "$*" in *read-tree*) kill -INT $PPID; exec sleep 9 ;; esac\nexit 1\n')
+    stopper.chmod(0o755)
+    from_git.run("--force", env={"PATH": f"{xlabuild.home}:/usr/bin:/bin"}, status=130)
+    assert repository.is_dir()
