@@ -74,7 +74,7 @@ static void add_environment(const struct runner *runner, const char *work, bool 
     const struct plan *plan = runner->plan;
     auto_strlist struct strlist kept = {0};
     strlist_push(&kept, "keep_only", "PATH");
-    engine_proxy_variables(&kept);
+    strlist_add_array(&kept, engine_proxy_variables);
     if (interactive)
         strlist_add(&kept, "TERM");
     if (!runner->engine)

@@ -29,10 +29,9 @@ static void add_mount(const struct mount *mount, struct strlist *argv)
 /* By name alone, so that a proxy's password stays off the command line. */
 static void add_proxies(const char *flag, struct strlist *argv)
 {
-    auto_strlist struct strlist names = {0};
-    engine_proxy_variables(&names);
-    for (size_t i = 0; i < names.count; i++)
-        strlist_addf(argv, "%s=%s", flag, names.items[i]);
+    for (const char *const *name = engine_proxy_variables; *name; name++)
+        if (env_text(*name))
+            strlist_addf(argv, "%s=%s", flag, *name);
 }
 
 /* A rootless engine and a VM's file sharing both map the container's root to the caller. */

@@ -8,6 +8,9 @@
 #include <string.h>
 
 const char *const engine_names[] = {"docker", "podman", NULL};
+const char *const engine_proxy_variables[] = {"http_proxy", "https_proxy", "ftp_proxy",   "all_proxy",
+                                              "no_proxy",   "HTTP_PROXY",  "HTTPS_PROXY", "FTP_PROXY",
+                                              "ALL_PROXY",  "NO_PROXY",    NULL};
 
 /* A VM that is just waking takes a while; a socket that nobody serves must not hang us. */
 static const double answer_seconds = 60;
@@ -126,16 +129,8 @@ char *engine_describe(const struct engine *engine)
 {
     bool posing = engine->kind == ENGINE_PODMAN && text_equal(engine->program, "docker");
     return xformat("%s %s%s%s%s", engine->kind == ENGINE_PODMAN ? "Podman" : "Docker", engine->version,
-                   posing ? " as 'docker'" : "", engine->rootless ? ", rootless" : "", engine->in_vm ? ", in a VM" : "");
-}
-
-void engine_proxy_variables(struct strlist *names)
-{
-    static const char *const all[] = {"http_proxy", "https_proxy", "ftp_proxy", "all_proxy", "no_proxy",
-                                      "HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "ALL_PROXY", "NO_PROXY"};
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        if (env_text(all[i]))
-            strlist_add(names, all[i]);
+                   posing ? " as 'docker'" : "", engine->rootless ? ", rootless" : "",
+                   engine->in_vm ? ", in a VM" : "");
 }
 
 void engine_clear(struct engine *engine)

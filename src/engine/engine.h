@@ -41,8 +41,8 @@ void engine_assume(const char *choice, struct engine *engine);
 /* "Podman 4.3.1, rootless" */
 NEVER_NULL char *engine_describe(const struct engine *engine);
 
-/* Appends the names of the proxy variables that are set. */
-void engine_proxy_variables(struct strlist *names);
+/* The names of the variables that choose a proxy, then NULL. An engine's own settings can set them in a container. */
+extern const char *const engine_proxy_variables[];
 
 void engine_clear(struct engine *engine);
 #define auto_engine CLEANUP(engine_clear)

@@ -131,3 +131,11 @@ def test_another_toolchain_gets_other_caches(in_engine, bazel):
         in_engine.build("--force")
         keys += [word for word in bazel.calls[-1] if "cache-silo-key" in word]
     assert keys[0] == keys[2] != keys[1] and len(list(in_engine.cache.glob("toolchains/*"))) == 2
+
+
+def test_a_proxy_that_only_the_engine_knows_reaches_bazel(in_engine, engine, bazel, xlabuild):
+    docker = xlabuild.home / "docker"
+    docker.write_text(f'#!/bin/sh\nhttp_proxy=http://127.0.0.1:9 exec "{engine.control}/docker" "$@"\n')
+    docker.chmod(0o755)
+    in_engine.build(env={"PATH": f"{xlabuild.home}:/usr/bin:/bin"})
+    assert bazel.environment["http_proxy"] == "http://127.0.0.1:9"
