@@ -86,6 +86,9 @@ static void add_environment(const struct runner *runner, const char *work, bool 
     strlist_push(&set, "export", "USER=builder");
     strlist_addf(&set, "HOME=%s/" WORK_HOME, work);
     strlist_addf(&set, "PATH=%s", path);
+    /* XLA's rules unpack toolchains with tar, which as a container's root would hand them to foreign owners. */
+    if (runner->engine)
+        strlist_add(&set, "TAR_OPTIONS=--no-same-owner");
     if (plan->options->bazel && json_text(plan->settings, "bazel.version"))
         strlist_addf(&set, "USE_BAZEL_VERSION=%s", json_text(plan->settings, "bazel.version"));
     for (const char *const *name = WORDS("GIT_SSL_CAINFO", "SSL_CERT_FILE", "PIP_CERT"); *name; name++)

@@ -139,3 +139,8 @@ def test_a_proxy_that_only_the_engine_knows_reaches_bazel(in_engine, engine, baz
     docker.chmod(0o755)
     in_engine.build(env={"PATH": f"{xlabuild.home}:/usr/bin:/bin"})
     assert bazel.environment["http_proxy"] == "http://127.0.0.1:9"
+
+
+def test_tar_in_a_container_gives_no_file_away(in_engine, bazel):
+    in_engine.build()
+    assert bazel.environment["TAR_OPTIONS"] == "--no-same-owner"
