@@ -139,6 +139,26 @@ static bool check_mounts(const struct plan *plan, struct error *err)
     return !plan->bazel || container_check_path(plan->bazel, err) || error_context(err, "--bazel");
 }
 
+/* The work folder is emptied for every build. Someone who edited the workspace in `shell` may well name it. */
+static bool check_survives(const struct plan *plan, const char *input, struct error *err)
+{
+    auto_free char *work = realpath(plan->work, NULL);
+    auto_free char *real = input ? realpath(input, NULL) : NULL;
+    if (!work || !real || !path_is_under(real, work))
+        return true;
+    error_set(err, STATUS_USAGE, "'%s' lies in the work folder, which this build would empty", input);
+    return error_hint(err, "copy it out of '%s' first", plan->cache);
+}
+
+static bool check_inputs_survive(const struct plan *plan, struct error *err)
+{
+    const json_t *patches = json_at(plan->settings, "patches");
+    for (size_t i = 0; i < json_array_size(patches); i++)
+        if (!check_survives(plan, json_string_value(json_array_get(patches, i)), err))
+            return false;
+    return check_survives(plan, json_text(plan->settings, "source.folder"), err);
+}
+
 bool plan_make(const struct recipe *recipe, const struct build_options *options, const char *operand, struct plan *plan,
                struct error *err)
 {
@@ -149,7 +169,8 @@ bool plan_make(const struct recipe *recipe, const struct build_options *options,
         !settings_resolve(plan, err) || !collect_flags(plan, err) || !remote_read(options, &plan->remote, err))
         return false;
     choose_paths(plan);
-    return choose_bazel(plan, err) && (options->on_host || (check_mounts(plan, err) && dockerfile_plan(plan, err)));
+    return check_inputs_survive(plan, err) && choose_bazel(plan, err) &&
+           (options->on_host || (check_mounts(plan, err) && dockerfile_plan(plan, err)));
 }
 
 uint64_t plan_need(const struct plan *plan, const char *name)

@@ -92,6 +92,15 @@ def test_the_source_folder_is_never_written_to(on_host):
     assert (on_host.folder / "linked/BUILD").read_text() == "the user's own"
 
 
+@pytest.mark.parametrize(("option", "name"), [("--source", "."), ("--patch", "mine.patch")])
+def test_an_input_in_the_work_folder_is_refused_and_kept(on_host, option, name):
+    workspace = on_host.cache / "work/tiny-cpu.host/workspace"
+    on_host.build()
+    (workspace / "mine.patch").write_text(PATCH)
+    assert "copy it out" in on_host.run(option, workspace / name, status=2).stderr
+    assert (workspace / "mine.patch").read_text() == PATCH
+
+
 @pytest.mark.mishap(33)
 def test_a_failed_build_names_the_cause_and_leaves_no_stale_archive(on_host, bazel):
     old = Path(on_host.build()["archive"]).read_bytes()
