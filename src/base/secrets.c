@@ -24,7 +24,8 @@ const char *secrets_in_setting(const char *word)
     if (!equals)
         return NULL;
     auto_free char *name = text_lower(xstrndup(word, (size_t)(equals - word)));
-    for (const char *const *sign = WORDS("header=", "token", "passw", "secret", "credential", "api_key"); *sign; sign++)
+    for (const char *const *sign = WORDS("header=", "token", "passw", "secret", "credential", "_key", "apikey", "auth");
+         *sign; sign++)
         if (strstr(name, *sign))
             return equals + 1;
     return NULL;

@@ -1,6 +1,7 @@
 #include "recipe/inputs.h"
 
 #include "base/path.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "recipe/resource.h"
 #include "recipe/user_flags.h"
@@ -101,7 +102,30 @@ static void drop_addresses(json_t *description)
             json_object_del(variables, key);
 }
 
-/* The user's flags go into the fingerprint as they are, and into the archive without paths and secrets. */
+static bool is_private(const char *setting)
+{
+    return secrets_in_setting(setting) || strstr(setting, "://");
+}
+
+/* A recipe can name a private mirror, and its password. Its paths are the image's, and stay. */
+static void withhold_private_settings(json_t *bazel)
+{
+    size_t index = 0;
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_array_foreach (json_at(bazel, "flags"), index, value) {
+        auto_free char *recorded = user_flag_for_record(json_string_value(value));
+        if (is_private(json_string_value(value)))
+            json_string_set(value, recorded);
+    }
+    json_object_foreach (json_at(bazel, "environment"), name, value) {
+        auto_free char *setting = xformat("%s=%s", name, json_string_value(value));
+        if (is_private(setting))
+            json_string_set(value, FLAG_NOT_RECORDED);
+    }
+}
+
+/* Settings go into the fingerprint as they are, and into the archive without the user's paths and any secret. */
 static void seal(const struct plan *plan, struct inputs *inputs)
 {
     auto_free char *text = json_dumps(inputs->description, JSON_COMPACT);
@@ -116,6 +140,7 @@ static void seal(const struct plan *plan, struct inputs *inputs)
         strlist_add_owned(&recorded, user_flag_for_record(significant.items[i]));
     }
     sha256_finish(&hash, inputs->fingerprint);
+    withhold_private_settings(json_at(inputs->description, "bazel"));
     json_object_set_new(json_at(inputs->description, "bazel"), "user_flags", json_from_list(&recorded));
 }
 

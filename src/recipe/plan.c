@@ -58,6 +58,9 @@ static bool collect_flags(struct plan *plan, struct error *err)
         json_add_texts(&plan->flags, value);
     strlist_addf(&plan->flags, "--compilation_mode=%s", plan->mode);
 
+    for (size_t i = 0; i < plan->flags.count; i++)
+        secrets_add(secrets_in_setting(plan->flags.items[i]));
+
     json_object_foreach (json_at(plan->settings, "contents.libraries"), name, value)
         strlist_add_once(&plan->labels, json_string_value(value));
     if (json_text(plan->settings, "contents.headers"))

@@ -125,5 +125,5 @@ char *user_flag_for_record(const char *flag)
     if (!secrets_in_setting(flag) && !holds_path(flag))
         return secrets_hide(flag);
     size_t name = flag[0] == '-' && strchr(flag, '=') ? strcspn(flag, "=") + 1 : 0;
-    return xformat("%.*s(not recorded)", (int)name, flag);
+    return xformat("%.*s" FLAG_NOT_RECORDED, (int)name, flag);
 }

@@ -111,6 +111,17 @@ def test_the_archive_records_no_path_or_secret_of_the_users_flags(on_host):
     assert on_host.build("--", "--copt=-I/home/you/include", *flags[1:])["outcome"] == "built"
 
 
+def test_the_archive_records_no_address_or_secret_of_the_recipe(on_host):
+    flags = ["--repo_env=INDEX=https://me:hunter2x@127.0.0.1/a", "--repo_env=ACCESS_KEY=hunter2y", "--repo_env=A=/opt"]
+    on_host.recipe["bazel"] = {"flags": {"mine": flags}, "environment": {"MY_TOKEN": "hunter2z", "B": "plain"}}
+    report = on_host.build()
+    recorded = on_host.files(report)["build-info.json"].decode()
+    assert "hunter2" not in recorded + Path(report["log"]).read_text() and "127.0.0.1" not in recorded
+    assert '"--repo_env=A=/opt"' in recorded and '"plain"' in recorded
+    on_host.recipe["bazel"]["environment"]["MY_TOKEN"] = "another"
+    assert on_host.build()["outcome"] == "built"
+
+
 @pytest.fixture
 def from_git(on_host):
     """Two commits, whose tiny.h ends in A and in B."""
