@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 #include <stdio.h>
+#include <sys/time.h>
 
 enum { STATE_FORMAT = 1 };
 
@@ -48,7 +49,8 @@ bool slot_write(const struct plan *plan, const struct slot_record *record, struc
     json_set_text(state, "mode", plan->mode);
     json_set_text(state, "rocm_version", json_text(plan->settings, "variables.rocm_version"));
     json_auto_t *before = json_read_state(path);
-    return json_equal(before, state) || json_write_file(path, state, err);
+    /* `env` goes by the record's time. Touching it spares an unchanged build the wait for the disk. */
+    return (json_equal(before, state) && utimes(path, NULL) == 0) || json_write_file(path, state, err);
 }
 
 bool slot_retire(const struct plan *plan, struct error *err)

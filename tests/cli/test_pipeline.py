@@ -121,6 +121,12 @@ def test_undoing_a_change_that_failed_brings_the_archive_back(on_host, bazel):
     assert on_host.archives == [Path(first["archive"])]
 
 
+def test_a_slot_that_is_found_up_to_date_counts_as_the_latest(on_host):
+    on_host.build()
+    os.utime(on_host.slot / "state.json", (1, 1))
+    assert on_host.build()["outcome"] == "unchanged" and (on_host.slot / "state.json").stat().st_mtime > 1
+
+
 def test_a_failed_forced_build_keeps_the_archive_that_is_still_right(on_host, bazel):
     on_host.build()
     bazel.act(FAILURE)
