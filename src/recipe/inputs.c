@@ -108,20 +108,22 @@ static bool is_private(const char *setting)
 }
 
 /* A recipe can name a private mirror, and its password. Its paths are the image's, and stay. */
-static void withhold_private_settings(json_t *bazel)
+static void withhold_private_settings(json_t *description)
 {
     size_t index = 0;
     const char *name = NULL;
     json_t *value = NULL;
-    json_array_foreach (json_at(bazel, "flags"), index, value) {
+    json_array_foreach (json_at(description, "bazel.flags"), index, value) {
         auto_free char *recorded = user_flag_for_record(json_string_value(value));
         if (is_private(json_string_value(value)))
             json_string_set(value, recorded);
     }
-    json_object_foreach (json_at(bazel, "environment"), name, value) {
-        auto_free char *setting = xformat("%s=%s", name, json_string_value(value));
-        if (is_private(setting))
-            json_string_set(value, FLAG_NOT_RECORDED);
+    for (const char *const *path = WORDS("bazel.environment", "variables"); *path; path++) {
+        json_object_foreach (json_at(description, *path), name, value) {
+            auto_free char *setting = xformat("%s=%s", name, json_string_value(value));
+            if (is_private(setting))
+                json_string_set(value, FLAG_NOT_RECORDED);
+        }
     }
 }
 
@@ -140,7 +142,7 @@ static void seal(const struct plan *plan, struct inputs *inputs)
         strlist_add_owned(&recorded, user_flag_for_record(significant.items[i]));
     }
     sha256_finish(&hash, inputs->fingerprint);
-    withhold_private_settings(json_at(inputs->description, "bazel"));
+    withhold_private_settings(inputs->description);
     json_object_set_new(json_at(inputs->description, "bazel"), "user_flags", json_from_list(&recorded));
 }
 

@@ -114,6 +114,7 @@ def test_the_archive_records_no_path_or_secret_of_the_users_flags(on_host):
 def test_the_archive_records_no_address_or_secret_of_the_recipe(on_host):
     flags = ["--repo_env=INDEX=https://me:hunter2x@127.0.0.1/a", "--repo_env=ACCESS_KEY=hunter2y", "--repo_env=A=/opt"]
     on_host.recipe["bazel"] = {"flags": {"mine": flags}, "environment": {"MY_TOKEN": "hunter2z", "B": "plain"}}
+    on_host.recipe["variables"] = {"mirror_password": "hunter2w"}
     report = on_host.build()
     recorded = on_host.files(report)["build-info.json"].decode()
     assert "hunter2" not in recorded + Path(report["log"]).read_text() and "127.0.0.1" not in recorded
@@ -184,11 +185,11 @@ def test_the_users_git_settings_do_not_change_the_files(on_host, from_git, xlabu
     assert b"\r" not in on_host.files(on_host.build())["include/tiny/tiny.c"]
 
 
-def test_a_signal_during_the_checkout_keeps_the_fetched_commit(from_git, xlabuild):
-    from_git.build()
-    (repository,) = (from_git.cache / "git").iterdir()
+def test_a_signal_during_the_checkout_keeps_the_fetched_commit(on_host, from_git, xlabuild):
+    on_host.build()
+    (repository,) = (on_host.cache / "git").iterdir()
     stopper = xlabuild.home / "git"
     stopper.write_text('#!/bin/sh\ncase "$*" in *read-tree*) kill -INT $PPID; exec sleep 9 ;; esac\nexit 1\n')
     stopper.chmod(0o755)
-    from_git.run("--force", env={"PATH": f"{xlabuild.home}:/usr/bin:/bin"}, status=130)
+    on_host.run("--force", env={"PATH": f"{xlabuild.home}:/usr/bin:/bin"}, status=130)
     assert repository.is_dir()
