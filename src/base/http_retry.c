@@ -47,8 +47,3 @@ bool http_retry_after(struct http_retry *retry, const struct http_response *resp
     error_clear(err);
     return signals_sleep(delay, err);
 }
-
-bool http_retry_again(struct http_retry *retry, struct error *err)
-{
-    return http_retry_after(retry, &(struct http_response){.transient = true}, err);
-}

@@ -25,8 +25,5 @@ struct http_retry {
  */
 bool http_retry_after(struct http_retry *retry, const struct http_response *response, struct error *err);
 
-/* The same for a failure that may pass, and that no single reply describes. */
-bool http_retry_again(struct http_retry *retry, struct error *err);
-
 /* The delay before the first retry. */
 double http_retry_delay(const struct http_settings *settings);

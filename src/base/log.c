@@ -18,11 +18,6 @@ void log_set_level(enum log_level level)
     shown_level = level;
 }
 
-bool log_is_verbose(void)
-{
-    return shown_level == LOG_VERBOSE;
-}
-
 void log_set_file(int fd)
 {
     log_fd = fd;

@@ -11,7 +11,6 @@
 enum log_level { LOG_QUIET = -1, LOG_NORMAL, LOG_VERBOSE };
 
 void log_set_level(enum log_level level);
-bool log_is_verbose(void);
 
 /* "xlabuild: ...". --quiet hides it. */
 void log_info(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -56,7 +56,7 @@ static bool names_variable(const struct strlist *changes, const char *entry)
 
 static void build_environment(const struct process *process, struct strlist *env)
 {
-    for (char **entry = environ; !process->empty_env && *entry; entry++)
+    for (char **entry = environ; *entry; entry++)
         if (!names_variable(process->env, *entry))
             strlist_add(env, *entry);
     for (size_t i = 0; process->env && i < process->env->count; i++)

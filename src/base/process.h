@@ -15,7 +15,6 @@ struct process {
     const struct strlist *argv;
     const char *folder;        /* NULL: the current one */
     const struct strlist *env; /* "NAME=value" sets a variable, and "NAME" removes one */
-    bool empty_env;            /* start from nothing instead of our own environment */
     bool interactive;          /* share our stdin, stdout and stderr */
     bool despite_signal;       /* for cleaning up: run to the end although we are being stopped */
     double timeout;            /* seconds; 0 is none */

@@ -57,11 +57,6 @@ bool tree_remove(const char *path, struct error *err)
     return rmdir(path) == 0 || errno == ENOENT || error_errno(err, "cannot remove '%s'", path);
 }
 
-bool tree_reset(const char *path, struct error *err)
-{
-    return tree_remove(path, err) && fs_make_folders(path, err);
-}
-
 char *tree_link_text(const char *path)
 {
     char text[PATH_MAX];

@@ -240,7 +240,6 @@ bool runner_run(const struct runner *runner, struct step *step, struct error *er
     orphan_forget(plan->work);
     unlink(script);
     step->status = process.status;
-    step->stopped = process.stopped;
     return ran && (process.stopped || fs_exists(pid_file) || never_started(runner, process.status, said, err));
 }
 

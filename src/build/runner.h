@@ -31,7 +31,6 @@ struct step {
     void *context;
 
     int status;
-    bool stopped;
 };
 
 /* The paths as a step sees them. */
