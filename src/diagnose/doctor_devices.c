@@ -7,6 +7,7 @@
 #include "diagnose/doctor.h"
 #include "engine/container.h"
 #include "host/gpu.h"
+#include "host/system_path.h"
 
 #include <unistd.h>
 
@@ -69,7 +70,7 @@ static void check_amd(const char *wanted, struct checks *checks)
     for (size_t i = 0, count = gpu_amd_cards(cards); i < count; i++)
         strlist_add_once(&found, cards[i].gfx);
     auto_free char *names = strlist_join(&found, ", ");
-    auto_free char *device = gpu_system_path("/dev/kfd");
+    auto_free char *device = system_path("/dev/kfd");
     if (found.count && fs_exists(device) && access(device, R_OK | W_OK) != 0)
         checks_add(checks, "gpu", CHECK_WARNING, xformat("found %s, but you may not open /dev/kfd to use it", names),
                    xstrdup("run 'sudo usermod -aG render,video $USER' and log in again"));

@@ -2,20 +2,20 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "host/gpu.h"
+#include "host/system_path.h"
 
 #include <string.h>
 
 static bool host_has(const char *path)
 {
-    auto_free char *place = gpu_system_path(path);
+    auto_free char *place = system_path(path);
     return fs_exists(place);
 }
 
 /* Whether a Container Device Interface file describes NVIDIA's GPUs. */
 static bool has_nvidia_spec(void)
 {
-    auto_free char *root = gpu_system_path("/");
+    auto_free char *root = system_path("/");
     auto_strlist struct strlist paths = {0};
     fs_glob(root, "etc/cdi/*", &paths);
     fs_glob(root, "var/run/cdi/*", &paths);
@@ -47,7 +47,7 @@ static bool add_nvidia(const struct engine *engine, struct strlist *args, struct
 /* By number, because the image's "render" and "video" groups are not the host's. */
 static void add_device_groups(struct strlist *args)
 {
-    auto_free char *dev = gpu_system_path("/dev");
+    auto_free char *dev = system_path("/dev");
     auto_strlist struct strlist devices = {0};
     fs_glob(dev, "kfd", &devices);
     fs_glob(dev, "dri/renderD*", &devices);

@@ -2,13 +2,13 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "host/gpu.h"
+#include "host/system_path.h"
 
 #include <string.h>
 
 bool emulation_is_registered(const char *arch)
 {
-    auto_free char *folder = gpu_system_path("/proc/sys/fs/binfmt_misc");
+    auto_free char *folder = system_path("/proc/sys/fs/binfmt_misc");
     auto_free char *pattern = xformat("*%s", arch);
     auto_strlist struct strlist entries = {0};
     fs_glob(folder, pattern, &entries);

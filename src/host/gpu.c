@@ -5,15 +5,10 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "host/system_path.h"
 
 #include <stdio.h>
 #include <string.h>
-
-char *gpu_system_path(const char *path)
-{
-    const char *root = env_text("XLABUILD_SYSROOT");
-    return xformat("%s%s", root ? root : "", path);
-}
 
 /* The number after `key` on a line that starts with it, or -1. */
 static long number_in_file(const char *path, const char *key)
@@ -41,7 +36,7 @@ static int compare_nodes(const void *left, const void *right)
 
 size_t gpu_amd_cards(struct amd_gpu cards[GPU_MOST])
 {
-    auto_free char *folder = gpu_system_path("/sys/devices/virtual/kfd/kfd/topology/nodes");
+    auto_free char *folder = system_path("/sys/devices/virtual/kfd/kfd/topology/nodes");
     auto_error struct error ignored = {0};
     auto_strlist struct strlist nodes = {0};
     if (!fs_list(folder, &nodes, &ignored))
@@ -114,12 +109,12 @@ static bool read_install(const char *root, struct rocm_install *install)
         {version_from_library, "lib*/libamdhip64.so.*.*"},
         {version_from_library, "lib/*-linux-gnu/libamdhip64.so.*.*"},
     };
-    auto_free char *place = gpu_system_path(root);
+    auto_free char *place = system_path(root);
     for (size_t i = 0; i < COUNT_OF(sources) && !install->version; i++)
         install->version = sources[i].read(place, sources[i].name);
     if (!install->version)
         return false;
-    auto_free char *top = gpu_system_path("/");
+    auto_free char *top = system_path("/");
     auto_free char *real_top = realpath(top, NULL);
     auto_free char *real = realpath(place, NULL);
     const char *inside = real && real_top ? text_after(real, text_equal(real_top, "/") ? "" : real_top) : NULL;
@@ -130,7 +125,7 @@ static bool read_install(const char *root, struct rocm_install *install)
 /* Installs that lie side by side, with no /opt/rocm link. */
 static char *newest_versioned_root(void)
 {
-    auto_free char *opt = gpu_system_path("/opt");
+    auto_free char *opt = system_path("/opt");
     auto_strlist struct strlist paths = {0};
     fs_glob(opt, "rocm-[0-9]*", &paths);
     const char *newest = NULL;
@@ -164,7 +159,7 @@ bool gpu_rocblas_lacks(const struct rocm_install *install, const char *gfx)
 {
     if (!install->root)
         return false;
-    auto_free char *root = gpu_system_path(install->root);
+    auto_free char *root = system_path(install->root);
     auto_strlist struct strlist paths = {0};
     fs_glob(root, "lib*/rocblas/library/TensileLibrary_lazy_gfx*.dat", &paths);
     /* Fedora keeps each generation's libraries apart. */

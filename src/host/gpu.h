@@ -1,7 +1,7 @@
 /*
  * This machine's GPUs and their software. No ROCm program is needed or run.
  *
- * XLABUILD_SYSROOT names a folder that stands for "/" in every path read here.
+ * Every path is read through system_path.
  */
 #pragma once
 
@@ -33,6 +33,3 @@ bool gpu_rocblas_lacks(const struct rocm_install *install, const char *gfx);
 
 /* Appends each different compute capability that NVIDIA's driver reports, such as "8.6". Errors have STATUS_HOST. */
 bool gpu_nvidia_capabilities(struct strlist *capabilities, struct error *err);
-
-/* Where the absolute `path` is read from. */
-NEVER_NULL char *gpu_system_path(const char *path);

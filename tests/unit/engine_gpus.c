@@ -4,7 +4,7 @@
 #include "base/fs.h"
 #include "base/tree.h"
 #include "engine/gpus.h"
-#include "host/gpu.h"
+#include "host/system_path.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -31,7 +31,7 @@ static int remove_root(void **state)
 static unsigned put(const char *name, const char *text)
 {
     auto_error struct error err = {0};
-    auto_free char *path = gpu_system_path(name);
+    auto_free char *path = system_path(name);
     gid_t group = getuid() == 0 ? 109 : getgid();
     assert_true(fs_write(path, text, strlen(text), 0660, &err));
     assert_int_equal(chown(path, (uid_t)-1, group), 0);
