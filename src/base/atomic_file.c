@@ -53,3 +53,11 @@ bool atomic_file_write(const char *path, const void *bytes, size_t size, mode_t 
     return atomic_file_open(&file, path, mode, err) && fs_write_all(file.fd, bytes, size, path, err) &&
            atomic_file_commit(&file, err);
 }
+
+bool atomic_file_copy(const char *from, const char *to, mode_t mode, struct error *err)
+{
+    auto_close int source = -1;
+    auto_atomic_file struct atomic_file copy = ATOMIC_FILE_INIT;
+    return fs_open(from, &source, err) && atomic_file_open(&copy, to, mode, err) &&
+           fs_copy_fd(source, copy.fd, to, err) && atomic_file_commit(&copy, err);
+}

@@ -28,3 +28,5 @@ void atomic_file_abandon(struct atomic_file *file);
 
 /* All three steps, for bytes that are at hand. */
 bool atomic_file_write(const char *path, const void *bytes, size_t size, mode_t mode, struct error *err);
+/* The same for the bytes of another file. */
+bool atomic_file_copy(const char *from, const char *to, mode_t mode, struct error *err);

@@ -74,6 +74,13 @@ bool sha256_file(const char *path, char hex[SHA256_HEX_SIZE], struct error *err)
     return true;
 }
 
+bool sha256_file_matches(const char *path, const char *hex)
+{
+    auto_error struct error unread = {0};
+    char found[SHA256_HEX_SIZE];
+    return sha256_file(path, found, &unread) && text_equal(found, hex);
+}
+
 bool sha256_parse(const char *text, char hex[SHA256_HEX_SIZE])
 {
     if (strlen(text) != SHA256_HEX_SIZE - 1 || !text_only(text, TEXT_DIGITS "abcdefABCDEF"))

@@ -20,6 +20,8 @@ void sha256_clear(struct sha256 *hash);
 
 void sha256_bytes(const void *bytes, size_t size, char hex[SHA256_HEX_SIZE]);
 bool sha256_file(const char *path, char hex[SHA256_HEX_SIZE], struct error *err);
+/* True when the file can be read, and has this checksum. */
+bool sha256_file_matches(const char *path, const char *hex);
 
 /* True when `text` is 64 hex digits in either case, which go to `hex`. */
 bool sha256_parse(const char *text, char hex[SHA256_HEX_SIZE]);

@@ -135,24 +135,16 @@ static bool is_same_file(const char *left, const char *right)
            first.st_ino == second.st_ino;
 }
 
-static bool copy_whole(const char *from, const char *to, struct error *err)
-{
-    auto_close int fd = -1;
-    auto_atomic_file struct atomic_file copy = ATOMIC_FILE_INIT;
-    return fs_open(from, &fd, err) && atomic_file_open(&copy, to, 0644, err) && fs_copy_fd(fd, copy.fd, to, err) &&
-           atomic_file_commit(&copy, err);
-}
-
 bool built_content_path(const struct built_archive *archive, char **path, struct error *err)
 {
     *path = xformat("%s/by-content/%.16s/%s", archive->slot_folder, json_text(archive->state, "sha256"),
                     path_basename(archive->path));
-    auto_error struct error absent = {0};
-    if (is_same_file(archive->path, *path) || has_checksum(*path, archive, &absent))
+    if (is_same_file(archive->path, *path) || sha256_file_matches(*path, json_text(archive->state, "sha256")))
         return true;
     unlink(*path);
     /* A build replaces its archive by renaming, so a hard link keeps these bytes, and takes no space until then. */
-    if (!fs_make_parent(*path, err) || (link(archive->path, *path) != 0 && !copy_whole(archive->path, *path, err)))
+    if (!fs_make_parent(*path, err) ||
+        (link(archive->path, *path) != 0 && !atomic_file_copy(archive->path, *path, 0644, err)))
         return false;
     /* A build may have finished since the archive was checked. */
     if (has_checksum(*path, archive, err))

@@ -18,7 +18,7 @@
 static bool missing_offline(const char *url, struct error *err)
 {
     error_set(err, STATUS_NETWORK, "the cache lacks '%s'", url);
-    return error_hint(err, "run once without --offline; --analyze-only fetches all that a build needs");
+    return error_hint(err, PLAN_OFFLINE_HINT);
 }
 
 static struct download request(const struct plan *plan, const char *url)
@@ -31,10 +31,8 @@ static bool fetch_file(const struct plan *plan, const char *url, const char *sha
 {
     auto_free char *folder = path_dirname(path);
     utimes(folder, NULL);
-    if (plan->options->offline) {
-        char found[SHA256_HEX_SIZE];
-        return (sha256_file(path, found, err) && text_equal(found, sha256)) || missing_offline(url, err);
-    }
+    if (plan->options->offline)
+        return sha256_file_matches(path, sha256) || missing_offline(url, err);
     struct download download = request(plan, url);
     download.path = path;
     download.sha256 = sha256;

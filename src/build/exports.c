@@ -94,11 +94,8 @@ void exports_keep_profile(const struct plan *plan)
     auto_error struct error ignored = {0};
     auto_free char *profile = NULL;
     auto_free char *kept = path_join(plan->slot_folder, WORK_PROFILE);
-    auto_close int from = -1;
-    auto_atomic_file struct atomic_file copy = ATOMIC_FILE_INIT;
-    if (plain_file(plan, WORK_PROFILE, &profile, &ignored) && fs_open(profile, &from, &ignored) &&
-        atomic_file_open(&copy, kept, 0644, &ignored) && fs_copy_fd(from, copy.fd, kept, &ignored))
-        atomic_file_commit(&copy, &ignored);
+    if (plain_file(plan, WORK_PROFILE, &profile, &ignored))
+        atomic_file_copy(profile, kept, 0644, &ignored);
 }
 
 void exports_discard(const struct plan *plan)

@@ -121,7 +121,7 @@ static bool fetch(struct git git, const char *commit, struct error *err)
     const char *url = json_text(git.plan->settings, "source.git");
     if (git.plan->options->offline) {
         error_set(err, STATUS_NETWORK, "the cache lacks commit %s of '%s'", commit, url);
-        return error_hint(err, "run once without --offline; --analyze-only fetches all that a build needs");
+        return error_hint(err, PLAN_OFFLINE_HINT);
     }
     log_info("fetching commit %s of '%s'", commit, url);
     auto_free char *refspec = xformat("%s:refs/xlabuild/whole", commit);

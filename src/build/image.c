@@ -24,7 +24,7 @@ static bool build_image(struct build *build, struct error *err)
     const struct plan *plan = build->plan;
     if (plan->options->offline) {
         error_set(err, STATUS_NETWORK, "the engine lacks the image '%s'", plan->image);
-        return error_hint(err, "run once without --offline; --analyze-only fetches all that a build needs");
+        return error_hint(err, PLAN_OFFLINE_HINT);
     }
     auto_free char *context = context_path(plan);
     if (!dockerfile_write_context(plan, context, err))

@@ -15,13 +15,6 @@ static char *path_in(const struct plan *plan, const char *folder)
     return xformat("%s/%s/%s", plan->slot_folder, folder, path_basename(plan->archive));
 }
 
-static bool has_checksum(const char *path, const char *sha256)
-{
-    auto_error struct error unread = {0};
-    char found[SHA256_HEX_SIZE];
-    return sha256_file(path, found, &unread) && text_equal(found, sha256);
-}
-
 bool slot_is_current(const struct plan *plan, const char *fingerprint, struct slot_record *record)
 {
     auto_free char *path = path_join(plan->slot_folder, SLOT_STATE);
@@ -31,10 +24,10 @@ bool slot_is_current(const struct plan *plan, const char *fingerprint, struct sl
         !sha256_parse(fingerprint, record->fingerprint) ||
         !sha256_parse(json_text_or(state, "sha256", ""), record->sha256))
         return false;
-    if (has_checksum(plan->archive, record->sha256))
+    if (sha256_file_matches(plan->archive, record->sha256))
         return true;
     auto_free char *previous = path_in(plan, "previous");
-    return has_checksum(previous, record->sha256) && rename(previous, plan->archive) == 0;
+    return sha256_file_matches(previous, record->sha256) && rename(previous, plan->archive) == 0;
 }
 
 bool slot_write(const struct plan *plan, const struct slot_record *record, struct error *err)

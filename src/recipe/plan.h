@@ -15,6 +15,8 @@
 #define PLAN_HOME "%HOME%"
 /* The file in an image's context that holds --ca-cert. */
 #define PLAN_CA_FILE "xlabuild-ca.crt"
+/* The next step when --offline finds something missing. */
+#define PLAN_OFFLINE_HINT "run once without --offline; --analyze-only fetches all that a build needs"
 
 struct plan {
     const struct recipe *recipe;
