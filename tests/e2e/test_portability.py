@@ -12,9 +12,14 @@ import pytest
 from support.tools import ROOT, need, tool
 
 # For tests that run elsewhere, and large or missing from bullseye.
-LEFT_OUT = {"docker.io", "libclang-rt-dev", "libeigen3-dev", "fish", "zsh"}
+LEFT_OUT = {"docker.io", "libclang-rt-dev", "libeigen3-dev", "zsh"}
+INSTALL = "apt-get install -qq -y --no-install-recommends"
 # Bullseye's security suite lists a libarchive that mirrors may lack, and the release's own is older anyway.
-PREFERENCES = "Package: libarchive*\nPin: release n=bullseye\nPin-Priority: 900\n"
+# Its default lld cannot link the Mach-O libraries that the audit's tests read.
+BULLSEYE = rf"""
+RUN printf 'Package: libarchive*\nPin: release n=bullseye\nPin-Priority: 900\n' >/etc/apt/preferences.d/libarchive
+RUN apt-get update -qq && {INSTALL} lld-16 && ln -s /usr/lib/llvm-16/bin/lld /usr/local/bin/lld
+"""
 SCRIPT = """
     ./dev build
     cmake -S . -B build/clang -G Ninja -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DXLABUILD_WERROR=ON
@@ -26,12 +31,10 @@ SCRIPT = """
 def image_with_packages(podman, suite, folder):
     rows = [line.split() for line in (ROOT / "scripts/packages.txt").read_text().splitlines()]
     packages = {row[1] for row in rows if row[:1] in (["build"], ["test"])} - LEFT_OUT - {"-"} | {"clang"}
-    (folder / "libarchive").write_text(PREFERENCES)
     (folder / "Dockerfile").write_text(
-        f"FROM {podman.base(suite)}\n"
-        + ("COPY libarchive /etc/apt/preferences.d/\n" if suite == "bullseye" else "")
-        + "ENV DEBIAN_FRONTEND=noninteractive\n"
-        + f"RUN apt-get update -qq && apt-get install -qq -y --no-install-recommends {' '.join(sorted(packages))}\n"
+        f"FROM {podman.base(suite)}\nENV DEBIAN_FRONTEND=noninteractive\n"
+        + (BULLSEYE if suite == "bullseye" else "")
+        + f"RUN apt-get update -qq && {INSTALL} {' '.join(sorted(packages))}\n"
     )
     image = f"localhost/xlabuild-portability:{suite}"
     podman("build", "--network=host", "--tag", image, folder)
