@@ -153,13 +153,26 @@ static bool check_survives(const struct plan *plan, const char *input, struct er
     return error_hint(err, "copy it out of '%s' first", plan->cache);
 }
 
+/* A cache inside the source is left out of the copy, but only under the name by which the source reaches it. */
+static bool check_source_apart(const struct plan *plan, const char *source, struct error *err)
+{
+    auto_free char *real_cache = realpath(plan->cache, NULL);
+    auto_free char *real_source = source ? realpath(source, NULL) : NULL;
+    if (!real_cache || !real_source || !path_is_under(real_cache, real_source) ||
+        (path_is_under(plan->cache, source) && !text_equal(real_cache, real_source)))
+        return true;
+    error_set(err, STATUS_USAGE, "the source '%s' would be copied into itself, because it holds the cache", source);
+    return error_hint(err, "choose another folder with --cache-dir");
+}
+
 static bool check_inputs_survive(const struct plan *plan, struct error *err)
 {
     const json_t *patches = json_at(plan->settings, "patches");
     for (size_t i = 0; i < json_array_size(patches); i++)
         if (!check_survives(plan, json_string_value(json_array_get(patches, i)), err))
             return false;
-    return check_survives(plan, json_text(plan->settings, "source.folder"), err);
+    const char *source = json_text(plan->settings, "source.folder");
+    return check_survives(plan, source, err) && check_source_apart(plan, source, err);
 }
 
 bool plan_make(const struct recipe *recipe, const struct build_options *options, const char *operand, struct plan *plan,

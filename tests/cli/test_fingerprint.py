@@ -96,6 +96,12 @@ def test_a_source_folder_may_hold_the_cache_and_the_output(on_host):
     assert [on_host.build()["outcome"] for _ in range(2)] == ["built", "unchanged"]
 
 
+@pytest.mark.parametrize("cache", ["source", "alias/tiny"])
+def test_a_source_that_would_be_copied_into_itself_is_refused(on_host, cache):
+    (on_host.folder / "alias").symlink_to("source")
+    assert "copied into itself" in on_host.run("--cache-dir", cache, status=2).stderr
+
+
 def test_the_archive_records_no_path_or_secret_of_the_users_flags(on_host):
     flags = [
         "--copt=-I/home/me/include",
