@@ -7,6 +7,8 @@ least_coverage=85
 dev_coverage() {
   local folder=build/coverage failed=''
   install_packages build engine bootstrap lint test cover
+  # The build runs the program for its man page, which would trip over old counts and add new ones.
+  [ ! -d $folder ] || find $folder -name '*.gcda' -delete
   compile $folder -DBUILD_TESTING=ON -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_C_FLAGS=--coverage -fprofile-update=atomic'
   find $folder -name '*.gcda' -delete
   ctest --test-dir $folder -L unit --output-on-failure >&2 || failed=yes
