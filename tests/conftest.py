@@ -13,7 +13,13 @@ def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the slow tests and those that change the machine")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    # One worker takes all that share a costly fixture, so that it is made once.
+    for item in items:
+        if item.path.parent.name == "e2e":
+            shared = [name for name in ("docker", "demo") if name in item.fixturenames]
+            item.add_marker(pytest.mark.xdist_group(shared[0] if shared else item.path.stem))
     if not config.getoption("--all"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
         items[:] = [item for item in items if not item.get_closest_marker("slow")]

@@ -11,7 +11,7 @@ from support import engines
 from support.program import Program
 from support.tools import ROOT
 
-ROUNDS = 5
+ROUNDS = 4
 UNCHANGED_RUNS = 50
 
 
