@@ -12,7 +12,7 @@ dev_coverage() {
   compile $folder -DBUILD_TESTING=ON -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_C_FLAGS=--coverage -fprofile-update=atomic'
   find $folder -name '*.gcda' -delete
   ctest --test-dir $folder -L unit --output-on-failure >&2 || failed=yes
-  XLABUILD_BINARY=$folder/xlabuild run_pytest -n auto --dist loadfile "$@" >&2 || failed=yes
+  XLABUILD_BINARY=$folder/xlabuild run_pytest -n auto --dist loadgroup "$@" >&2 || failed=yes
   mkdir -p $folder/html
   gcovr $folder --root . --filter src/ --print-summary --txt - --html-details $folder/html/index.html \
     --fail-under-line $least_coverage || die "line coverage is below $least_coverage%; see $folder/html/index.html"

@@ -48,7 +48,8 @@ static bool partial_continue(struct partial_file *part, struct error *err)
 static bool partial_restart(struct partial_file *part, struct error *err)
 {
     file_hasher_cancel(&part->hasher);
-    if (ftruncate(part->lock.fd, 0) != 0)
+    /* ext4 writes a file out when it is closed after any truncation, which an empty one can do without. */
+    if (lseek(part->lock.fd, 0, SEEK_END) != 0 && ftruncate(part->lock.fd, 0) != 0)
         return error_errno(err, "cannot write '%s'", part->lock.path);
     return partial_continue(part, err);
 }

@@ -18,7 +18,7 @@ from support.releasing import NAME, TAG, github_settings
 from support.tools import BINARY
 
 MEGABYTES = 1000
-RUNS = int(os.environ.get("RUNS", 5))
+RUNS = int(os.environ.get("RUNS", 6))
 
 
 def write_payload(path):
@@ -34,6 +34,8 @@ def write_payload(path):
 def measure(command, env):
     """Seconds and peak resident megabytes. No run pays for the writes of the one before."""
     os.sync()
+    # A virtual machine hands idle memory back to its host, and whoever touches it next pays seconds for that.
+    bytes(1).ljust(3 * MEGABYTES * 1_000_000, b"x")
     start = time.perf_counter()
     done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], env=env, capture_output=True, text=True)
     seconds = time.perf_counter() - start
@@ -42,10 +44,10 @@ def measure(command, env):
 
 
 def compare(job, contenders, prepare, check):
-    """The contenders take turns, so that a drifting machine affects both."""
+    """The contenders take turns at going first, so that a drifting machine affects both."""
     results = [[] for _ in contenders]
-    for _ in range(RUNS):
-        for readings, (command, env) in zip(results, contenders):
+    for run in range(RUNS):
+        for readings, (command, env) in list(zip(results, contenders))[:: -1 if run % 2 else 1]:
             prepare()
             readings.append(measure(command, env))
             check()
