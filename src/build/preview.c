@@ -49,7 +49,7 @@ static json_t *setting(const struct plan *plan, const char *path, json_t *(*othe
 
 json_t *preview_json(const struct plan *plan)
 {
-    const char *version = plan->options->bazel ? NULL : json_text(plan->settings, "bazel.version");
+    const char *version = plan_downloads_bazel(plan) ? json_text(plan->settings, "bazel.version") : NULL;
     json_t *preview = json_pack(
         "{ss ss ss ss ss ss so so s{ss? so} ss? so so so so}", "recipe", plan->recipe->name, "version",
         plan->recipe->version, "target", plan->variant.target, "platform", plan->variant.platform.name, "mode",

@@ -89,11 +89,23 @@ static void strip_prefixes(struct log_line *line)
     }
 }
 
+/* A log that was copied from a web page has no-break spaces. */
+static void replace_hard_spaces(struct strbuf *line)
+{
+    static const char hard_space[] = "\xC2\xA0";
+    if (!strstr(strbuf_text(line), hard_space))
+        return;
+    auto_free char *soft = text_replace(line->data, hard_space, " ");
+    strbuf_truncate(line, 0);
+    strbuf_add(line, soft);
+}
+
 static void deliver(struct line_splitter *splitter)
 {
     struct strbuf *plain = &splitter->plain;
     strbuf_truncate(plain, 0);
     text_add_plain(plain, splitter->raw.data, splitter->raw.length);
+    replace_hard_spaces(plain);
     size_t length = plain->length;
     while (length && isblank((unsigned char)plain->data[length - 1]))
         length--;

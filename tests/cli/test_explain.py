@@ -94,6 +94,10 @@ def test_it_reads_what_windows_saves(explain, encoding):
     assert explain("ERROR: build interrupted".encode(encoding))["kind"] == "interrupted"
 
 
+def test_it_reads_a_log_copied_from_a_web_page(explain):
+    assert CAUSE.items() <= explain(*(line.replace(" ", "\N{NO-BREAK SPACE}") for line in LOG)).items()
+
+
 def test_it_reads_gzip(explain):
     assert CAUSE.items() <= explain(gzip.compress("\n".join(LOG).encode())).items()
     noise = "".join(f"INFO: {os.urandom(40).hex()}\n" for _ in range(9000))
