@@ -17,9 +17,9 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     # One worker takes all that share a costly fixture, so that it is made once.
     for item in items:
-        if item.path.parent.name == "e2e":
+        if item.nodeid.startswith("tests/e2e/"):
             shared = [name for name in ("docker", "demo") if name in item.fixturenames]
-            item.add_marker(pytest.mark.xdist_group(shared[0] if shared else item.path.stem))
+            item.add_marker(pytest.mark.xdist_group(shared[0] if shared else item.module.__name__))
     if not config.getoption("--all"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
