@@ -95,6 +95,9 @@ bool audit_archive(const char *path, const struct audit_policy *policy, struct a
     struct contents *contents = &report->contents;
     struct findings *findings = &report->findings;
     auto_error struct error problem = {0};
+    auto_strlist struct strlist promoted = {0};
+    if (!audit_rules_errors(policy->rules, &promoted, err))
+        return false;
     if (!contents_read(path, policy, contents, &problem)) {
         if (problem.status != STATUS_CHECK)
             return error_move(err, &problem);
@@ -116,6 +119,7 @@ bool audit_archive(const char *path, const struct audit_policy *policy, struct a
         if (!library->target && !check_library(&(struct check){policy, contents, library, findings}, err))
             return false;
     }
+    findings_promote(findings, &promoted);
     return true;
 }
 

@@ -23,6 +23,17 @@ void findings_fix(struct findings *findings, const char *format, ...)
     va_end(args);
 }
 
+void findings_promote(struct findings *findings, const struct strlist *kinds)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        struct finding *finding = &findings->items[i];
+        if (finding->severity == FINDING_WARNING && strlist_has(kinds, finding->kind)) {
+            finding->severity = FINDING_ERROR;
+            findings->errors++;
+        }
+    }
+}
+
 void findings_clear(struct findings *findings)
 {
     for (size_t i = 0; i < findings->count; i++) {

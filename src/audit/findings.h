@@ -7,7 +7,7 @@ enum severity { FINDING_WARNING, FINDING_ERROR };
 
 struct finding {
     enum severity severity;
-    const char *kind; /* a stable word for scripts, listed in docs/archives.md */
+    const char *kind; /* a stable word for scripts, listed in docs/audit.md */
     char *file;       /* in the archive; NULL for the archive itself */
     char *fact;
     char *fix;
@@ -25,6 +25,9 @@ struct findings {
 void findings_add(struct findings *findings, enum severity severity, const char *kind, const char *file,
                   const char *format, ...) PRINTF_LIKE(5, 6);
 void findings_fix(struct findings *findings, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Turns the warnings of these kinds into errors. */
+void findings_promote(struct findings *findings, const struct strlist *kinds);
 
 void findings_clear(struct findings *findings);
 
