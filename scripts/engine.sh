@@ -93,18 +93,10 @@ dev_env() {
 }
 
 dev_demo() {
-  local settings archive folder=build/demo
+  local settings archive
   dev_build
   settings=$(dev_env)
   eval "$settings"
-  archive=$(build/xlabuild docker cpu --recipe demo --cache-dir "$folder/cache")
-  build/xlabuild extract -q "$archive" -C "$folder" >/dev/null
-  say "linking a program against the archive, and running it"
-  # In the container, because the library is for Linux and its libc whatever this machine is.
-  tar -c -C "$root/$folder" xlabuild_demo -C "$root/builds/demo" consumer.cc |
-    build/xlabuild shell cpu -q --recipe demo --cache-dir "$folder/cache" -c '
-      tar -x --no-same-owner
-      c++ -std=c++14 -isystem xlabuild_demo/include consumer.cc -Lxlabuild_demo/lib -ldemo -o consumer
-      LD_LIBRARY_PATH=xlabuild_demo/lib ./consumer'
+  archive=$(build/xlabuild docker cpu --recipe demo --cache-dir build/demo/cache)
   say "that was the demo library, not XLA; its archive is $archive"
 }

@@ -6,6 +6,7 @@
 #include "build/compile.h"
 #include "build/drop_needed.h"
 #include "build/exports.h"
+#include "build/test_stage.h"
 #include "recipe/audit_policy.h"
 
 #include <string.h>
@@ -31,8 +32,15 @@ static bool audit_stage(struct build *build, struct error *err)
     auto_free char *unchecked = slot_unchecked_path(plan);
     /* The recipe's ceilings are a promise about its own image, not about one that the user chose. */
     struct audit_gate gate = {.soft_ceilings = plan->options->on_host || plan->options->base_image};
-    if (audit_with_recipe(plan->recipe, unchecked, &gate, err))
+    return audit_with_recipe(plan->recipe, unchecked, &gate, err);
+}
+
+static bool check_archive(struct build *build, struct error *err)
+{
+    if (build_stage(build, "audit", audit_stage, err) &&
+        (!test_stage_wanted(build->plan) || build_stage(build, "test", test_stage_run, err)))
         return true;
+    auto_free char *unchecked = slot_unchecked_path(build->plan);
     log_warn("the archive is kept at '%s'", unchecked);
     return false;
 }
@@ -63,7 +71,7 @@ static bool run_stages(struct build *build, bool current, struct build_report *r
     if (!build_begin(build, SLOT_LOG, err) || !build_prepare(build, err) ||
         !build_stage(build, "bazel", compile_run, err))
         return false;
-    return analysis || (build_stage(build, "pack", pack_stage, err) && build_stage(build, "audit", audit_stage, err) &&
+    return analysis || (build_stage(build, "pack", pack_stage, err) && check_archive(build, err) &&
                         publish(build, &report->record, err));
 }
 

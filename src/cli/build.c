@@ -116,7 +116,7 @@ const struct command docker_command = {
     .rest = "BAZEL_FLAG...",
     .summary = "Build archives in a container, with Docker or Podman",
     .description =
-        "Gets and patches the source, builds the image, runs Bazel in it, then packs and audits the archive and "
+        "Gets and patches the source, builds the image, runs Bazel in it, then packs, audits and tests the archive and "
         "prints its path. If nothing has changed, nothing runs. A build that was stopped goes on from its "
         "finished actions.\n\nA TARGET is one that 'xlabuild targets' lists, or a full name such as "
         "aarch64-linux-gnu-cuda12. Without one, XLA_TARGET or nvcc decides.",

@@ -19,6 +19,7 @@ extern const struct command cache_clean_command;
 extern const struct command pack_command;
 extern const struct command extract_command;
 extern const struct command audit_command;
+extern const struct command test_command;
 extern const struct command checksum_command;
 
 /* Release */
@@ -58,6 +59,7 @@ const struct command *const commands[] = {
     &pack_command,
     &extract_command,
     &audit_command,
+    &test_command,
     &checksum_command,
 
     /* Release */

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The machine's faults come first: a full disk also fails downloads and compilers. */
-static const char *const rule_files[] = {"lines", "machine", "downloads", "toolchain", "loading"};
+static const char *const rule_files[] = {"lines", "archive_test", "machine", "downloads", "toolchain", "loading"};
 
 static const char *const role_names[] = {
     [ROLE_COMMAND] = "command",

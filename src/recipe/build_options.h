@@ -38,6 +38,7 @@ struct build_options {
 
     bool dry_run;
     bool analyze_only;
+    bool no_test;
     bool force;
     bool json;
 };

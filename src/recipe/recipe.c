@@ -85,6 +85,18 @@ static void merge_file(json_t *target, const json_t *patch, int depth_in_overlay
     }
 }
 
+/* A test and an audit's errors say what one archive's users need. They would fail an archive made for others. */
+static void drop_demands(json_t *scope)
+{
+    json_object_del(scope, "test");
+    json_object_del(json_object_get(scope, "audit"), "errors");
+    const char *name = NULL;
+    json_t *overlay = NULL;
+    for (const char *const *key = WORDS("targets", "platforms"); *key; key++)
+        json_object_foreach (json_object_get(scope, *key), name, overlay)
+            drop_demands(overlay);
+}
+
 static bool merge_chain(const char *origin, json_t *merged, struct strlist *chain, struct error *err)
 {
     if (strlist_has(chain, origin) || chain->count >= DEEPEST_EXTENDS) {
@@ -102,6 +114,8 @@ static bool merge_chain(const char *origin, json_t *merged, struct strlist *chai
         return error_context(err, "%s: extends", origin);
     if (parent && !merge_chain(parent_origin, merged, chain, err))
         return false;
+    if (json_text(own, "archive") && !text_equal(json_text(own, "archive"), json_text(merged, "archive")))
+        drop_demands(merged);
     merge_file(merged, own, 0);
     json_object_del(merged, "extends");
     return true;

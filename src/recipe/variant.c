@@ -103,6 +103,24 @@ bool variant_from_archive_name(const struct recipe *recipe, const char *name, st
     return text_equal(canonical, name);
 }
 
+bool variant_find_recipe(const char *name, struct recipe *recipe, struct error *err)
+{
+    struct variant variant;
+    auto_strlist struct strlist builtin = {0};
+    recipe_builtin_names(&builtin);
+    for (size_t i = 0; i < builtin.count && !variant_from_archive_name(recipe, name, &variant); i++) {
+        auto_recipe struct recipe other = {0};
+        if (!recipe_load(builtin.items[i], &other, err))
+            return false;
+        if (variant_from_archive_name(&other, name, &variant)) {
+            recipe_clear(recipe);
+            *recipe = other;
+            other = (struct recipe){0};
+        }
+    }
+    return true;
+}
+
 static void merge_platform(json_t *settings, const json_t *scope, const struct platform *platform)
 {
     const json_t *overlays = json_at(scope, "platforms");

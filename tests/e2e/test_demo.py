@@ -24,6 +24,8 @@ def test_a_program_links_against_the_archive_and_runs(xlabuild, demo):
     assert demo.archive.parent == demo.folder / "builds/output/demo-cpu/cache/1.0.0/build"
     assert demo.archive.name.startswith("xlabuild_demo-1.0.0-")
     assert demo.report["actions"]["compiled"] > 80
+    assert "the archive passed its test" in (demo.folder / demo.report["log"]).read_text()
+    assert "passed (recipe demo)" in xlabuild("test", demo.archive).stdout
     assert run_consumer(xlabuild, demo.archive) == "patched demo library, edition 1: 'to' occurs 2 times\n"
     xlabuild("audit", "--strict", "--recipe", "demo", demo.archive)
 

@@ -37,6 +37,8 @@ class Xla:
             "extends": base,
             "source": {"git": str(source), "revision": xla_skeleton.commit(source)},
             "variables": self.variables,
+            # The skeleton is not XLA.
+            "test": None,
             "targets": {},
         }
         xlabuild.env.update(engine.env, XLABUILD_SYSROOT=self.machine.root, XLABUILD_BAZEL=bazel7.wrapper())

@@ -12,6 +12,11 @@ DOWNLOAD = FETCH + "Error downloading [https://files.example/llvm.tar.gz] to /ou
 
 # A sign of several lines is blamed on its first.
 KINDS = {
+    "archive-header": [
+        "/t/unpacked/xla/include/xla/a.pb.h:9:10: fatal error: google/protobuf/any.pb.h: No such file or directory",
+        "/t/unpacked/xla/include/xla/a.pb.h:9:10: fatal error: 'google/protobuf/any.pb.h' file not found",
+    ],
+    "wrong-answer": ["wrong answer: the custom call for QR gave 4 in place of 5"],
     "compiler-killed": [
         "gcc: fatal error: Killed signal terminated program cc1plus",
         "gcc: internal compiler error: Killed (program cc1plus)",

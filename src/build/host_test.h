@@ -1,0 +1,8 @@
+/* archive_test.h with this host's compiler, in a folder under TMPDIR. After a failure only the log stays there. */
+#pragma once
+
+#include "recipe/variant.h"
+
+/* `compiler` may be several words. Fails with STATUS_CHECK, or with STATUS_HOST if this host cannot run the test. */
+bool host_test_run(const struct recipe *recipe, const struct variant *variant, const char *archive,
+                   const char *compiler, struct error *err);
