@@ -25,6 +25,7 @@ if(XLABUILD_FUZZ)
 endif()
 
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcurl jansson libarchive libcrypto zlib)
 # libdeflate has had a pkg-config file only since 1.9.
@@ -47,7 +48,7 @@ file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
 add_library(xlabuild_core STATIC ${sources} embedded_files.c)
 target_include_directories(xlabuild_core PUBLIC src)
 target_include_directories(xlabuild_core SYSTEM PUBLIC ${DEFLATE_INCLUDE})
-target_link_libraries(xlabuild_core PUBLIC PkgConfig::LIBRARIES ${DEFLATE_LIBRARY} Threads::Threads)
+target_link_libraries(xlabuild_core PUBLIC PkgConfig::LIBRARIES ${DEFLATE_LIBRARY} Iconv::Iconv Threads::Threads)
 # ISA-L is optional: it inflates twice as fast as zlib.
 pkg_check_modules(ISAL IMPORTED_TARGET libisal)
 if(ISAL_FOUND)

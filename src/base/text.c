@@ -1,7 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <stdint.h>
+#include <iconv.h>
 #include <string.h>
 
 bool text_equal(const char *left, const char *right)
@@ -94,48 +94,40 @@ const char *env_text(const char *name)
     return value && *value ? value : NULL;
 }
 
-static void add_code_point(struct strbuf *out, uint32_t point)
+const char *text_marked_encoding(const void *start, size_t length)
 {
-    static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
-    int tail = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-    strbuf_add_char(out, (char)(leads[tail] | point >> (6 * tail)));
-    while (tail--)
-        strbuf_add_char(out, (char)(0x80 | (point >> (6 * tail) & 0x3F)));
+    if (length >= 2 && memcmp(start, "\xFF\xFE", 2) == 0)
+        return "UTF-16LE";
+    return length >= 2 && memcmp(start, "\xFE\xFF", 2) == 0 ? "UTF-16BE" : NULL;
 }
 
-enum text_encoding text_encoding_of(const void *start, size_t length)
+void text_add_decoded(struct strbuf *out, const void *encoded, size_t length, const char *encoding)
 {
-    const unsigned char *raw = start;
-    if (length >= 2 && ((raw[0] == 0xFF && raw[1] == 0xFE) || (raw[0] && !raw[1])))
-        return TEXT_UTF16_LE;
-    if (length >= 2 && ((raw[0] == 0xFE && raw[1] == 0xFF) || (!raw[0] && raw[1])))
-        return TEXT_UTF16_BE;
-    return TEXT_UTF8;
-}
-
-void text_add_decoded(struct strbuf *out, const void *encoded, size_t length, enum text_encoding encoding)
-{
-    if (encoding == TEXT_UTF8) {
+    if (!encoding) {
         strbuf_add_bytes(out, encoded, length);
         return;
     }
-    const unsigned char *bytes = encoded;
-    size_t low = encoding == TEXT_UTF16_BE;
-    uint32_t pending = 0;
-    for (size_t i = 0; i + 1 < length; i += 2) {
-        uint32_t unit = bytes[i + low] | (uint32_t)bytes[i + 1 - low] << 8;
-        if ((unit & 0xFC00) == 0xDC00)
-            add_code_point(out, pending ? 0x10000 + (pending << 22 >> 12 | (unit & 0x3FF)) : 0xFFFD);
-        else if ((unit & 0xFC00) != 0xD800)
-            add_code_point(out, unit);
-        pending = (unit & 0xFC00) == 0xD800 ? unit : 0;
-    }
+    size_t room = 2 * length + 1;
+    auto_free char *utf8 = xmalloc(room);
+    char *from = (char *)encoded;
+    char *to = utf8;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    /* It stops at half a surrogate pair, which is left out. */
+    for (; iconv(converter, &from, &length, &to, &room) == (size_t)-1 && length >= 2; length -= 2)
+        from += 2;
+    iconv_close(converter);
+    strbuf_add_bytes(out, utf8, (size_t)(to - utf8));
 }
 
 bool text_decode(const void *bytes, size_t length, struct strbuf *out, struct error *err)
 {
+    const char *start = bytes;
+    const char *encoding = text_marked_encoding(bytes, length);
+    /* Recipe format 1 and checksum lists may be UTF-16 with no mark. Both start with ASCII. */
+    if (!encoding && length >= 2 && !start[0] != !start[1])
+        encoding = start[0] ? "UTF-16LE" : "UTF-16BE";
     auto_strbuf struct strbuf utf8 = {0};
-    text_add_decoded(&utf8, bytes, length, text_encoding_of(bytes, length));
+    text_add_decoded(&utf8, bytes, length, encoding);
 
     const char *text = strbuf_text(&utf8);
     if (strlen(text) != utf8.length) {

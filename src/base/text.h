@@ -29,11 +29,9 @@ int version_compare(const char *left, const char *right);
 /* A variable's value; NULL when it is unset or empty. */
 const char *env_text(const char *name);
 
-enum text_encoding { TEXT_UTF8, TEXT_UTF16_LE, TEXT_UTF16_BE };
-
-/* For text read in pieces: the encoding, from the first one, and each piece as UTF-8. */
-enum text_encoding text_encoding_of(const void *start, size_t length);
-void text_add_decoded(struct strbuf *out, const void *encoded, size_t length, enum text_encoding encoding);
+/* For text read in pieces: iconv's name for the UTF-16 that a BOM states, or NULL; and each piece as UTF-8. */
+const char *text_marked_encoding(const void *start, size_t length);
+void text_add_decoded(struct strbuf *out, const void *encoded, size_t length, const char *encoding);
 
 /*
  * Appends saved text as UTF-8 with LF line ends. It drops a BOM, decodes UTF-16

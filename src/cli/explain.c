@@ -75,7 +75,8 @@ const struct command explain_command = {
     .section = "Diagnose",
     .operands = "[LOG]",
     .summary = "Find the first real cause of failure in a build log, and its fix",
-    .description = "The log may come from xlabuild, Bazel, Docker, Podman, Mix or a CI job, and may be gzipped. "
+    .description = "The log may come from xlabuild, Bazel, Docker, Podman, Mix or a CI job, and may be compressed, "
+                   "or a zip of logs such as GitHub gives. "
                    "Without LOG it reads what is piped in, or else the newest build's log. "
                    "The exit status is 0 whenever the log could be read.",
     .examples = WORDS("xlabuild explain  # the newest build", "xlabuild explain builds/output/rocm-6.4/build.log",

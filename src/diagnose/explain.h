@@ -1,9 +1,9 @@
 /*
  * The first real cause of failure in a build log, from any tool and of any size.
  *
- * The log is read once, in constant memory. It may be gzipped or in UTF-16, and its lines may
- * carry colours, timestamps and builders' prefixes. The rules are in explain_rules/, and
- * docs/troubleshooting.md says how a cause is chosen.
+ * The log is read once, in constant memory. It may be compressed, in a zip of logs, or in
+ * UTF-16. Its lines may carry colours, timestamps and builders' prefixes. The rules are in
+ * explain_rules/, and docs/troubleshooting.md says how a cause is chosen.
  */
 #pragma once
 
@@ -22,6 +22,7 @@ enum explain_outcome {
 struct explanation {
     enum explain_outcome outcome;
     bool empty;             /* the log has no text at all */
+    char *member;           /* which log, in a zip of several; may be NULL */
     uint64_t line_number;   /* from 1, as `sed -n` counts */
     char *line;             /* NULL without a cause, as is all below */
     struct strlist details; /* lines that belong to it, such as the source that a compiler quotes */
@@ -37,8 +38,8 @@ bool explain_file(const char *path, uint64_t offset, struct explanation *result,
 /* The same for what is left of a descriptor, which stays open. `name` is for messages. */
 bool explain_fd(int fd, const char *name, uint64_t offset, struct explanation *result, struct error *err);
 
-/* At most a dozen lines, ending in a newline. `name` is the log's. */
-NEVER_NULL char *explain_text(const struct explanation *result, const char *name);
+/* At most a dozen lines, ending in a newline. `log` is its name. */
+NEVER_NULL char *explain_text(const struct explanation *result, const char *log);
 json_t *explain_json(const struct explanation *result, const char *name);
 
 void explanation_clear(struct explanation *result);

@@ -16,8 +16,10 @@ static void add_cause(struct strbuf *out, const struct explanation *result, cons
         strbuf_addf(out, "fix: %s\n", result->fix);
 }
 
-char *explain_text(const struct explanation *result, const char *name)
+char *explain_text(const struct explanation *result, const char *log)
 {
+    bool in_member = result->member && result->outcome != EXPLAIN_NO_FAILURE;
+    auto_free char *name = in_member ? xformat("%s(%s)", log, result->member) : xstrdup(log);
     struct strbuf out = {0};
     switch (result->outcome) {
     case EXPLAIN_NO_FAILURE:
@@ -48,6 +50,8 @@ json_t *explain_json(const struct explanation *result, const char *name)
     };
     json_t *json = json_object();
     json_set_text(json, "log", name);
+    if (result->member)
+        json_set_text(json, "member", result->member);
     json_set_text(json, "outcome", outcomes[result->outcome]);
     json_object_set_new(json, "line_number",
                         result->line_number ? json_integer((json_int_t)result->line_number) : json_null());

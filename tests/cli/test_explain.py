@@ -1,6 +1,8 @@
 """How `explain` reads a log, and chooses among its lines."""
 
+import bz2
 import gzip
+import lzma
 import os
 import pty
 import signal
@@ -102,6 +104,27 @@ def test_it_reads_gzip(explain):
     assert CAUSE.items() <= explain(gzip.compress("\n".join(LOG).encode())).items()
     noise = "".join(f"INFO: {os.urandom(40).hex()}\n" for _ in range(9000))
     assert blamed(explain(gzip.compress(noise.encode()) + gzip.compress(KILLED.encode()))) == 9001
+
+
+@pytest.mark.parametrize("compress", [bz2.compress, lzma.compress, lambda data: bz2.compress(data, 1)])
+def test_it_reads_other_compressions(explain, compress):
+    assert CAUSE.items() <= explain(compress("\n".join(LOG).encode())).items()
+
+
+def test_it_finds_the_failed_job_in_githubs_zip_of_logs(xlabuild, tmp_path):
+    with zipfile.ZipFile(tmp_path / "logs.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("cpu/", "")
+        archive.writestr("0_finish.txt", "##[error]Process completed with exit code 1.")
+        archive.writestr("1_cuda12.txt", f"building\n{KILLED}\n")
+        archive.writestr("2_cpu.txt", "INFO: Build completed successfully, 9 total actions\n")
+    found = xlabuild("explain", "--json", "logs.zip").json
+    assert (found["member"], found["line_number"], found["line"]) == ("1_cuda12.txt", 2, KILLED)
+    assert xlabuild("explain", "logs.zip").stdout.startswith("logs.zip(1_cuda12.txt):2: ")
+
+
+def test_dockers_stream_header_is_not_taken_for_utf_16(explain):
+    frames = (b"\2\0\0\0" + len(line).to_bytes(4, "big") + line for line in (b"building\n", KILLED.encode()))
+    assert explain(b"".join(frames))["kind"] == "compiler-killed"
 
 
 def test_bytes_that_are_not_text_do_no_harm(explain):
@@ -241,13 +264,10 @@ def test_an_empty_log_is_said_to_be_empty(xlabuild, explain):
 
 
 def test_what_cannot_be_read_is_refused(xlabuild, tmp_path):
-    with zipfile.ZipFile(tmp_path / "logs.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("job.txt", KILLED * 9)
     (tmp_path / "cut.gz").write_bytes(gzip.compress("\n".join(LOG).encode())[:200])
     for name, status, words in (
         ("missing.log", 1, "No such file"),
         (".", 1, "Is a directory"),
-        ("logs.zip", 2, "is a zip file"),
         ("cut.gz", 2, "damaged or incomplete"),
     ):
         result = xlabuild("explain", name, status=status)
