@@ -65,6 +65,26 @@ install_packages() {
   esac >&2 </dev/null
 }
 
+micromamba_advice() {
+  echo "$1 comes from conda-forge; put micromamba (https://mamba.readthedocs.io) on PATH, and ./dev installs it"
+}
+
+can_have_tool() {
+  command -v micromamba >/dev/null || [ -f "$rig/tools/$1/.installed" ]
+}
+
+# skip_tool NAME: notes that a check did not run for want of this tool. In CI every check must run.
+skipped=
+skip_tool() {
+  [ "${CI:-}" != true ] || die "cannot skip in CI: $(micromamba_advice "$1")"
+  [[ "$skipped " == *" $1 "* ]] || skipped+=" $1"
+}
+
+report_skipped() {
+  local name
+  for name in $skipped; do say "skipped: $(micromamba_advice "$name")"; done
+}
+
 dev_tool() {
   local name=${1:?name a tool from scripts/tools.txt} spec prefix
   prefix=$rig/tools/$name
@@ -74,7 +94,7 @@ dev_tool() {
   (
     if command -v flock >/dev/null; then flock 9; fi
     if [ "$(cat "$prefix/.installed" 2>/dev/null)" != "${spec[*]}" ]; then
-      command -v micromamba >/dev/null || die "'$name' comes from conda-forge: install micromamba first"
+      command -v micromamba >/dev/null || die "$(micromamba_advice "$name")"
       say "installing from conda-forge into $prefix: ${spec[*]}"
       local verb=create
       if [ -d "$prefix/conda-meta" ]; then verb=install; else rm -rf "$prefix"; fi

@@ -22,7 +22,13 @@ over() {
   local matching word words=()
   matching=$(grep -E "$1" <<<"$chosen") || return 0
   for word in "${@:2}"; do
-    [[ $word != tool:* ]] || word=$(dev_tool "${word#tool:}")/bin/${word#tool:}
+    if [[ $word == tool:* ]]; then
+      if ! can_have_tool "${word#tool:}"; then
+        skip_tool "${word#tool:}"
+        return
+      fi
+      word=$(dev_tool "${word#tool:}")/bin/${word#tool:}
+    fi
     words+=("$word")
   done
   tr '\n' '\0' <<<"$matching" | xargs -0 "${words[@]}"

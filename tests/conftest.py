@@ -1,5 +1,7 @@
 """Fixtures for every black-box test."""
 
+import signal
+
 import pytest
 
 from support.file_server import FileServer
@@ -11,6 +13,13 @@ from support.releasing import SETTINGS, github_settings
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the slow tests and those that change the machine")
+
+
+def pytest_configure():
+    # nohup and background jobs ignore these, and so would every program that a test starts. A handler is not inherited.
+    for number in (signal.SIGHUP, signal.SIGINT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.hookimpl(tryfirst=True)
