@@ -27,7 +27,8 @@ struct http_settings {
 struct http_client {
     struct http_settings settings;
     void *curl;
-    bool answered; /* some server has replied, so there is a network */
+    bool answered;  /* some server has replied, so there is a network */
+    bool finishing; /* set around short requests that belong together: a signal then only shortens the stall timeout */
 };
 
 void http_client_clear(struct http_client *client);

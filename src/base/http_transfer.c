@@ -9,10 +9,12 @@
 
 #include <curl/curl.h>
 #include <inttypes.h>
+#include <openssl/x509_vfy.h>
 #include <string.h>
 #include <unistd.h>
 
 static const double default_stall_timeout = 60;
+static const double stall_timeout_after_signal = 3;
 static const size_t default_body_limit = 32 * MIB;
 static const long buffer_size = 256 * KIB;
 
@@ -20,6 +22,7 @@ struct transfer {
     const struct http_request *request;
     struct http_response *response;
     struct error *err;
+    bool finishing;
     bool stopped; /* by a callback, which has filled `err` */
     struct curl_slist *headers;
     struct progress progress;
@@ -28,6 +31,7 @@ struct transfer {
     double moved_at;
     double stall_timeout;
     const char *authorities; /* the file of those to trust; NULL: the system's */
+    long verdict;            /* OpenSSL's, on the server's certificate */
     char message[CURL_ERROR_SIZE];
 };
 
@@ -119,13 +123,22 @@ static bool keeps_moving(struct transfer *transfer, curl_off_t moved)
                      format_duration(transfer->stall_timeout).text);
 }
 
+static bool may_go_on(struct transfer *transfer)
+{
+    if (!transfer->finishing)
+        return signals_check(transfer->err);
+    if (signals_received() && transfer->stall_timeout > stall_timeout_after_signal)
+        transfer->stall_timeout = stall_timeout_after_signal;
+    return true;
+}
+
 static int on_progress(void *context, curl_off_t to_receive, curl_off_t received, curl_off_t to_send, curl_off_t sent)
 {
     struct transfer *transfer = context;
     (void)to_send;
     show_progress(transfer, (uint64_t)to_receive, (uint64_t)received);
     if (!transfer->stopped)
-        transfer->stopped = !signals_check(transfer->err) || !keeps_moving(transfer, received + sent);
+        transfer->stopped = !may_go_on(transfer) || !keeps_moving(transfer, received + sent);
     return transfer->stopped;
 }
 
@@ -205,18 +218,30 @@ static CURLcode perform(CURL *curl, struct transfer *transfer, const char *autho
     curl_easy_getinfo(curl, CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
     if (tunnel_status >= 400)
         transfer->response->headers.status = (int)tunnel_status;
+    curl_easy_getinfo(curl, CURLINFO_SSL_VERIFYRESULT, &transfer->verdict);
     curl_easy_reset(curl);
     return code;
 }
 
-/* Where the system has no authorities, the refusal by the named ones stands. */
+static bool is_unknown_issuer(long verdict)
+{
+    return verdict == X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY ||
+           verdict == X509_V_ERR_UNABLE_TO_VERIFY_LEAF_SIGNATURE || verdict == X509_V_ERR_DEPTH_ZERO_SELF_SIGNED_CERT ||
+           verdict == X509_V_ERR_SELF_SIGNED_CERT_IN_CHAIN;
+}
+
+/* The refusal by the named authorities stands if they know the issuer, or if the system has none. */
 static CURLcode perform_with_system_authorities(CURL *curl, struct transfer *transfer)
 {
     auto_free char *refusal = xstrdup(transfer->message);
+    long verdict = transfer->verdict;
     CURLcode code = perform(curl, transfer, env_text("SSL_CERT_FILE"));
-    if (code != CURLE_SSL_CACERT_BADFILE || transfer->authorities)
+    bool has_none = code == CURLE_SSL_CACERT_BADFILE && !transfer->authorities;
+    bool knows_less = code == CURLE_PEER_FAILED_VERIFICATION && !is_unknown_issuer(verdict);
+    if (!has_none && !knows_less)
         return code;
     memcpy(transfer->message, refusal, strlen(refusal) + 1);
+    transfer->verdict = verdict;
     return CURLE_PEER_FAILED_VERIFICATION;
 }
 
@@ -224,6 +249,16 @@ bool http_proxy_refusal(struct error *err)
 {
     error_set(err, STATUS_NETWORK, "the proxy answered 407: it wants other credentials");
     return error_hint(err, "set https_proxy to http://USER:PASSWORD@HOST:PORT, percent-encoding special characters");
+}
+
+static bool explain_refusal(const struct transfer *transfer, struct error *err)
+{
+    if (transfer->verdict == X509_V_ERR_CERT_HAS_EXPIRED || transfer->verdict == X509_V_ERR_CERT_NOT_YET_VALID)
+        return error_hint(err, "check this machine's clock; if it is right, the server or its authority needs a new "
+                               "certificate");
+    if (strstr(transfer->message, "subject name"))
+        return error_hint(err, "use the host name that the server's certificate was made for");
+    return error_hint(err, "if a private authority signs this server's certificate, name it with --ca-cert");
 }
 
 static bool explain_failure(const struct transfer *transfer, CURLcode code, struct error *err)
@@ -240,7 +275,7 @@ static bool explain_failure(const struct transfer *transfer, CURLcode code, stru
     error_set(err, STATUS_NETWORK, "%s", *transfer->message ? transfer->message : curl_easy_strerror(code));
     switch (code) {
     case CURLE_PEER_FAILED_VERIFICATION:
-        return error_hint(err, "if a private authority signs this server's certificate, name it with --ca-cert");
+        return explain_refusal(transfer, err);
     case CURLE_SSL_CACERT_BADFILE:
         if (!transfer->authorities)
             return error_hint(err, "install the system's ca-certificates package, or name a file with --ca-cert");
@@ -270,7 +305,7 @@ bool http_transfer(struct http_client *client, const struct http_request *reques
                    struct error *err)
 {
     http_response_clear(response);
-    if (!signals_check(err) || !open_client(client, err))
+    if (!(client->finishing || signals_check(err)) || !open_client(client, err))
         return false;
     const struct http_settings *settings = &client->settings;
     CLEANUP(transfer_clear)
@@ -278,6 +313,7 @@ bool http_transfer(struct http_client *client, const struct http_request *reques
         .request = request,
         .response = response,
         .err = err,
+        .finishing = client->finishing,
         .headers = list_headers(request),
         .stall_timeout = settings->stall_timeout > 0 ? settings->stall_timeout : default_stall_timeout,
     };
@@ -291,7 +327,7 @@ bool http_transfer(struct http_client *client, const struct http_request *reques
         code = perform_with_system_authorities(client->curl, &transfer);
 
     client->answered |= response->headers.status != 0;
-    if (transfer.stopped || !signals_check(err))
+    if (transfer.stopped || !may_go_on(&transfer))
         return false;
     return code == CURLE_OK || explain_failure(&transfer, code, err);
 }

@@ -58,8 +58,20 @@ def test_an_unknown_authority_gets_no_request(xlabuild, secure_github):
 def test_a_certificate_for_another_host_is_refused(xlabuild, site, tmp_path):
     other = Certificate(tmp_path, subject="DNS:other.invalid")
     with FileServer(FILES, tls=other) as server:
-        xlabuild("fetch", "--base-url", server.url, "--ca-cert", other.path, status=6)
+        failure = xlabuild("fetch", "--base-url", server.url, "--ca-cert", other.path, status=6).stderr
         assert server.requests == []
+    assert "host name" in failure and "--ca-cert" not in failure
+
+
+@pytest.mark.parametrize("trusted_by", ["--ca-cert", "the system"])
+def test_an_expired_certificate_is_called_expired(xlabuild, site, certificate, tmp_path, trusted_by):
+    expired = Certificate(tmp_path, expired=True)
+    named, system = (expired, certificate) if trusted_by == "--ca-cert" else (certificate, expired)
+    with FileServer(FILES, tls=expired) as server:
+        command = ["fetch", "--base-url", server.url, "--ca-cert", named.path]
+        failure = xlabuild(*command, env={"SSL_CERT_FILE": system.path}, status=6).stderr
+        assert server.requests == []
+    assert "has expired" in failure and "clock" in failure and "--ca-cert" not in failure
 
 
 def test_a_named_authority_adds_to_the_systems(xlabuild, secure_github, certificate, tmp_path):

@@ -271,12 +271,16 @@ def body_bytes(reply):
 class Certificate:
     """A self-signed certificate, which clients trust by naming `path` as their CA."""
 
-    def __init__(self, folder, subject="IP:127.0.0.1,DNS:localhost"):
+    def __init__(self, folder, subject="IP:127.0.0.1,DNS:localhost", expired=False):
+        folder.mkdir(exist_ok=True)
         self.path = folder / "certificate.pem"
         key = folder / "key.pem"
         command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2"]
         command += ["-subj", "/CN=xlabuild tests", "-addext", f"subjectAltName={subject}"]
         subprocess.run([*command, "-keyout", key, "-out", self.path], check=True, capture_output=True)
+        if expired:
+            resign = ["openssl", "x509", "-signkey", key, "-days", "-1"]
+            self.path.write_bytes(subprocess.check_output(resign, input=self.path.read_bytes()))
         self.context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self.context.load_cert_chain(self.path, key)
 
