@@ -3,14 +3,20 @@
 #include "base/http_url.h"
 #include "base/log.h"
 #include "base/secrets.h"
+#include "base/signals.h"
 #include "base/text.h"
 #include "release/github_error.h"
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 /* GitHub ends a list at 10,000 entries. This only stops links that go round in a circle. */
 enum { MOST_PAGES = 1000 };
+
+/* GitHub asks for a second between writes when there are many, and allows 80 a minute. */
+enum { WRITES_WITHOUT_PAUSE = 16, DELAYS_PER_WRITE = 4 };
+static const double longest_pause = 1;
 
 static bool is_name(const char *text)
 {
@@ -105,6 +111,11 @@ char *github_site(const struct github *github)
     return host && !strchr(host, '/') ? xformat("https://%s", host) : NULL;
 }
 
+bool github_is_public(const struct github *github)
+{
+    return strcasecmp(github->api_url, GITHUB_DEFAULT_API) == 0;
+}
+
 bool github_owns(const struct github *github, const char *url)
 {
     auto_free char *api_host = http_url_host(github->api_url);
@@ -136,7 +147,7 @@ static bool send_request(struct github *github, struct github_call *call, struct
     request.token = github->token;
     request.body = body ? body : request.body;
     if (!request.headers) {
-        strlist_push(&headers, "Accept: application/vnd.github+json", GITHUB_API_VERSION_HEADER);
+        strlist_add(&headers, "Accept: application/vnd.github+json");
         if (request.body || request.file)
             strlist_addf(&headers, "Content-Type: application/%s", body ? "json" : "octet-stream");
         request.headers = (const char *const *)headers.items;
@@ -144,10 +155,32 @@ static bool send_request(struct github *github, struct github_call *call, struct
     return http_send(&github->http, &request, &call->response, err);
 }
 
+bool github_pause(const struct github *github, struct error *err)
+{
+    double left = github->next_write - clock_seconds();
+    return left <= 0 || signals_sleep(left, err);
+}
+
+/* A write that could not wait leaves its pause to the next. */
+static void count_write(struct github *github)
+{
+    if (++github->writes < WRITES_WITHOUT_PAUSE)
+        return;
+    double pause = DELAYS_PER_WRITE * http_retry_delay(&github->http.settings);
+    double now = clock_seconds();
+    github->next_write =
+        (github->next_write > now ? github->next_write : now) + (pause < longest_pause ? pause : longest_pause);
+}
+
 bool github_attempt(struct github *github, struct github_call *call, struct error *err)
 {
     github_call_clear(call);
+    bool is_write = call->request.method != NULL;
+    if (is_write && !github->http.finishing && !github_pause(github, err))
+        return false;
     bool answered = send_request(github, call, err);
+    if (is_write)
+        count_write(github);
     int status = github->last_status = call->response.headers.status;
     if (answered && status == 404 && call->on_404 == GITHUB_404_IS_ABSENT)
         return true;

@@ -3,6 +3,9 @@
  *
  * The token comes from GITHUB_TOKEN or GH_TOKEN. Failures have STATUS_NETWORK
  * and carry GitHub's own words. Nothing but a 404 is ever taken for "absent".
+ *
+ * No request names a version of the API, so each gets the oldest that its server
+ * supports. github.com retires the old ones, and an Enterprise host lacks the new.
  */
 #pragma once
 
@@ -10,8 +13,7 @@
 #include "base/json.h"
 
 #define GITHUB_DEFAULT_API "https://api.github.com"
-#define GITHUB_API_VERSION_HEADER "X-GitHub-Api-Version: 2022-11-28"
-#define GITHUB_DOWNLOAD_HEADERS WORDS("Accept: application/octet-stream", GITHUB_API_VERSION_HEADER)
+#define GITHUB_DOWNLOAD_HEADERS WORDS("Accept: application/octet-stream")
 
 struct github {
     struct http_client http;
@@ -20,6 +22,8 @@ struct github {
     char *token;      /* or NULL */
     bool dry_run;     /* for the callers that write; see github_would */
     int last_status;  /* of the latest reply, or 0 */
+    int writes;
+    double next_write; /* the earliest time for one, by clock_seconds */
 };
 
 /* Checks the settings, and makes no request. A NULL `api_url` means github.com. */
@@ -35,6 +39,8 @@ bool github_would(const struct github *github, const char *format, ...) PRINTF_L
 NEVER_NULL char *github_url(const struct github *github, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The site that belongs to the API, or NULL if its address does not tell. */
 char *github_site(const struct github *github);
+/* Whether this is github.com, where a repository's name means the same to everybody. */
+bool github_is_public(const struct github *github);
 /* Whether `url` is on the API's host or on that host's upload server, and so may have the token. */
 bool github_owns(const struct github *github, const char *url);
 
@@ -61,6 +67,9 @@ struct github_call {
 
 void github_call_clear(struct github_call *call);
 #define auto_github_call CLEANUP(github_call_clear)
+
+/* Waits until the next write is due. github_attempt does so itself, unless the client is finishing. */
+bool github_pause(const struct github *github, struct error *err);
 
 /* One attempt. The reply must be JSON, unless the request has headers of its own. */
 bool github_attempt(struct github *github, struct github_call *call, struct error *err);

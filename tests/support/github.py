@@ -35,6 +35,7 @@ class GitHub(Service):
     immutable_releases = False
     max_asset_size = 2**31 - 1
     max_assets = 1000
+    api_version = "2022-11-28"  # the only one that it supports; an earlier one has been retired
     former_name = None  # answers with a redirect to the repository
 
     def __init__(self, folder, repo="acme/xla", tls=None, enterprise=False):
@@ -159,8 +160,8 @@ class GitHub(Service):
         token = self._token(request)
         if not request.headers.get("User-Agent"):
             return Reply(403, b"Please make sure your request has a User-Agent header")
-        if request.headers.get("X-GitHub-Api-Version", "2022-11-28") != "2022-11-28":
-            return error(400, "Unsupported API version")
+        if (version := request.headers.get("X-GitHub-Api-Version", self.api_version)) != self.api_version:
+            return error(410 if version < self.api_version else 400, "Unsupported API version")
         if token not in (None, TOKEN, READ_TOKEN):
             return error(401, "Bad credentials")
         if (self.private and not token) or (request.method != "GET" and token != TOKEN):
