@@ -32,25 +32,23 @@ bool fetch_cache_for_url(const struct recipe *recipe, const char *url, char **pa
 }
 
 /* A fork's recipe names the fork, but its archives still bear the default recipe's names. */
-static bool find_owner(const struct recipe *recipe, char **owner, struct error *err)
+static bool may_share(const struct recipe *recipe, const struct recipe *standard, const struct fetched_archive *archive)
 {
-    auto_recipe struct recipe standard = {0};
-    if (!recipe_load(RECIPE_DEFAULT, &standard, err))
-        return false;
-    const struct recipe *owning = text_equal(standard.archive, recipe->archive) ? &standard : recipe;
-    const char *repository = json_text(owning->json, "release.repository");
-    *owner = repository ? xstrdup(repository) : NULL;
-    return true;
+    bool has_standard_name = text_equal(standard->archive, recipe->archive);
+    const char *owner = json_text((has_standard_name ? standard : recipe)->json, "release.repository");
+    if (!owner || text_equal(variant_pinned_checksum(recipe, owner, archive->name), archive->sha256))
+        return true;
+    return archive->repository && strcasecmp(archive->repository, owner) == 0 &&
+           (archive->on_github_com || !has_standard_name);
 }
 
 bool fetch_cache_for_release(const struct recipe *recipe, const struct fetched_archive *archive, char **path,
                              struct error *err)
 {
-    auto_free char *owner = NULL;
-    if (!find_owner(recipe, &owner, err))
+    auto_recipe struct recipe standard = {0};
+    if (!recipe_load(RECIPE_DEFAULT, &standard, err))
         return false;
-    bool shared = !owner || (archive->repository && strcasecmp(archive->repository, owner) == 0) ||
-                  text_equal(variant_pinned_checksum(recipe, owner, archive->name), archive->sha256);
+    bool shared = may_share(recipe, &standard, archive);
     auto_free char *folder = recipe_cache_folder(recipe, shared ? "download" : "external");
     auto_strbuf struct strbuf hash = {0};
     if (!shared && !short_hash(archive->origin, &hash, err))

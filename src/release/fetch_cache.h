@@ -2,7 +2,7 @@
  * Where a fetched archive goes in the cache that xlabuild shares with the Elixir package.
  *
  * That package trusts whatever lies in "download/", so a name there is kept for
- * the bytes that its own repository released.
+ * the bytes that its own repository on github.com released.
  */
 #pragma once
 
@@ -16,6 +16,7 @@ struct fetched_archive {
     const char *sha256;
     const char *origin;     /* any text that tells this source from others */
     const char *repository; /* set only if the source is its published release of the recipe's tag */
+    bool on_github_com;
 };
 
 /* download/<name>, or else external/<hash of the origin>/<name>. */

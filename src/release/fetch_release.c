@@ -251,7 +251,8 @@ bool fetch_from_release(const struct fetch *fetch, struct fetched *fetched, stru
     struct fetched_archive archive = {.name = source.name,
                                       .sha256 = fetched->sha256,
                                       .origin = source.origin,
-                                      .repository = source.is_usual ? source.github.repository : NULL};
+                                      .repository = source.is_usual ? source.github.repository : NULL,
+                                      .on_github_com = !fetch->base_url && github_is_public(&source.github)};
     return fetch_cache_for_release(fetch->recipe, &archive, &fetched->path, err) &&
            download_archive(&source, fetched, err);
 }

@@ -7,6 +7,7 @@ import pytest
 
 from support import faults
 from support.github import BLOBS, READ_TOKEN, GitHub
+from support.loopback import refusing_url
 from support.releasing import NAME, NAMES, TAG, archive_bytes, checksum_lines, files_under, sha256, write_files
 
 UPSTREAM = "elixir-nx/xla"
@@ -77,13 +78,35 @@ def test_a_pinned_archive_in_the_cache_needs_no_network(xlabuild, github, cache,
     assert github.requests == []
 
 
-def test_upstreams_archive_goes_where_the_elixir_package_looks(xlabuild, github):
-    github.repo = UPSTREAM
-    github.add_release(TAG, {NAMES[-1]: DATA}, draft=False)
+def test_upstreams_archive_is_kept_where_the_elixir_package_looks(xlabuild):
+    """It is there already, so no request is made; the proxy would refuse one."""
     write_files(xlabuild.folder, {"list": checksum_lines({NAMES[-1]: DATA})})
     caches = xlabuild.home / ("Library/Caches" if sys.platform == "darwin" else ".cache")
-    path = xlabuild("fetch", "aarch64-darwin-cpu", "--checksums", "list").path
-    assert path == caches / "xla/0.10.0/download" / NAMES[-1]
+    (path,) = write_files(caches / "xla/0.10.0/download", {NAMES[-1]: DATA})
+    with refusing_url() as proxy:
+        for api in (None, "https://api.github.com/"):
+            env = {"https_proxy": proxy, "GITHUB_API_URL": api}
+            assert xlabuild("fetch", "aarch64-darwin-cpu", "--checksums", "list", env=env).path == path
+
+
+@pytest.mark.parametrize("options", [[], ["--checksums", "list"]])
+def test_upstreams_name_on_another_host_is_not_upstream(xlabuild, github, cache, options):
+    files = {NAMES[-1]: DATA}
+    github.repo = UPSTREAM
+    github.add_release(TAG, files | {"checksum.txt": checksum_lines(files)}, draft=False)
+    write_files(xlabuild.folder, {"list": checksum_lines(files)})
+    (genuine,) = write_files(cache / "download", {NAMES[-1]: archive_bytes("upstream's")})
+    path = xlabuild("fetch", "aarch64-darwin-cpu", *options).path
+    assert (path.read_bytes(), path.parents[1]) == (DATA, cache / "external")
+    assert genuine.read_bytes() == archive_bytes("upstream's")
+
+
+def test_an_archive_of_another_name_keeps_its_place_on_any_host(xlabuild, github, cache, tmp_path):
+    recipe = {"format": 1, "extends": "xla-0.10.0", "archive": "mine", "release": {"repository": github.repo}}
+    (tmp_path / "xlabuild.json").write_text(json.dumps(recipe))
+    name = NAME.replace("xla_extension", "mine")
+    github.add_release(TAG, {name: DATA}, draft=False)
+    assert xlabuild("fetch").path == cache / "download" / name
 
 
 @pytest.mark.parametrize("way", ["--repo", "recipe", "--tag", "--base-url"])
