@@ -1,10 +1,13 @@
 #include "archive/reader.h"
 #include "base/actions.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "build/git_source.h"
 #include "cli/release_command.h"
 #include "recipe/audit_policy.h"
 #include "recipe/variant.h"
+#include "release/departures.h"
 #include "release/upload.h"
 
 struct upload_args {
@@ -12,17 +15,23 @@ struct upload_args {
     const char *output_dir;
     bool clobber;
     bool no_audit;
+    bool strict;
 };
+
+static bool is_named_like_an_archive(const struct recipe *recipe, const char *name)
+{
+    const char *rest = text_after(name, recipe->archive);
+    return rest && *rest == '-' && text_ends(name, ".tar.gz");
+}
 
 static bool audit_file(const struct recipe *recipe, const struct upload_file *file, struct error *err)
 {
-    auto_free char *prefix = xformat("%s-", recipe->archive);
     struct variant variant;
     if (variant_from_archive_name(recipe, file->name, &variant))
         return audit_with_recipe(recipe, file->path, NULL, err);
     if (!text_ends(file->name, ".tar.gz"))
         return true;
-    if (!text_starts(file->name, prefix))
+    if (!is_named_like_an_archive(recipe, file->name))
         return archive_verify(file->path, NULL, err);
     error_set(err, STATUS_CHECK, "it is not an archive of the recipe '%s'", recipe->name);
     return error_hint(err, "choose its recipe with --recipe, or upload it anyway with --no-audit");
@@ -36,6 +45,39 @@ static bool audit_files(const struct recipe *recipe, const struct upload *upload
             return error_hint(err, "build it again, or upload it anyway with --no-audit");
         }
     }
+    return true;
+}
+
+static bool check_origin(const struct official_build *build, const struct upload_file *file, bool strict,
+                         struct error *err)
+{
+    struct variant variant;
+    auto_strlist struct strlist departures = {0};
+    if (variant_from_archive_name(build->recipe, file->name, &variant)) {
+        if (!departures_find(build, &variant, file->path, &departures, err))
+            return false;
+    } else if (is_named_like_an_archive(build->recipe, file->name)) {
+        strlist_add(&departures, "the recipe has no archive of that name");
+    }
+    if (!departures.count)
+        return true;
+    auto_free char *lines = strlist_join(&departures, "\n  ");
+    auto_free char *problem = xformat("is not what the recipe '%s' releases:\n  %s", build->recipe->name, lines);
+    if (!strict) {
+        log_warn("'%s' %s", file->name, problem);
+        return true;
+    }
+    error_set(err, STATUS_CHECK, "it %s", problem);
+    return error_hint(err, "build it from the recipe alone, put those settings in the recipe, or leave out --strict");
+}
+
+static bool check_origins(const struct recipe *recipe, const struct upload *upload, const struct upload_args *args,
+                          struct error *err)
+{
+    struct official_build build = {.recipe = recipe, .output_dir = args->output_dir, .resolve = git_source_resolve};
+    for (size_t i = 0; i < upload->count; i++)
+        if (!check_origin(&build, &upload->files[i], args->strict, err))
+            return error_context(err, "refusing to upload '%s'", upload->files[i].name);
     return true;
 }
 
@@ -81,6 +123,8 @@ static bool run(const struct invocation *call, struct error *err)
     auto_upload struct upload upload = {0};
     if (!upload_prepare(&upload, &paths, err) || (!args->no_audit && !audit_files(&context.recipe, &upload, err)))
         return false;
+    if ((args->strict || !args->no_audit) && !check_origins(&context.recipe, &upload, args, err))
+        return false;
     actions_fold("Upload");
     if (!upload_run(&upload, &context.github, &context.choice, args->clobber, err))
         return false;
@@ -92,6 +136,9 @@ static bool run(const struct invocation *call, struct error *err)
 static const struct option_spec options[] = {
     {.name = "clobber", .help = "Replace an asset whose content differs", BIND(struct upload_args, clobber)},
     {.name = "no-audit", .help = "Upload archives without checking them first", BIND(struct upload_args, no_audit)},
+    {.name = "strict",
+     .help = "Refuse an archive that is not exactly what the recipe releases, in place of warning",
+     BIND(struct upload_args, strict)},
     OUTPUT_DIR_OPTION(struct upload_args),
     {0},
 };

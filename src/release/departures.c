@@ -1,0 +1,157 @@
+#include "release/departures.h"
+
+#include "archive/reader.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/units.h"
+
+static const uint64_t largest_record = MIB;
+
+/* Keys that are not here, such as those of a later xlabuild, are not compared. */
+static const struct {
+    const char *path;
+    const char *phrase;
+    bool follows_variables; /* so a variable that differs explains it */
+} facts[] = {
+    {"version", "it was built as another version", false},
+    {"target", "it was built as another target", false},
+    {"platform", "it was built for another platform", false},
+    {"mode", "it was built in another mode (--mode)", false},
+    {"patches", "its patches differ (--patch)", false},
+    {"repository_patches", "its repository patches differ", false},
+    {"files", "the files added to its source differ", false},
+    {"bazel.version", "another Bazel built it (--bazel)", false},
+    {"bazel.sha256", "another Bazel built it (--bazel)", false},
+    {"bazel.flags", "the recipe's Bazel flags were others", true},
+    {"bazel.environment", "Bazel's environment was another", true},
+    {"contents", "it was packed by other rules", true},
+};
+
+static bool read_text(struct archive_reader *reader, struct strbuf *text, struct error *err)
+{
+    for (struct reader_data data = {.size = 1}; data.size > 0;) {
+        if (!archive_reader_data(reader, &data, err))
+            return false;
+        if (data.size > 0)
+            strbuf_add_bytes(text, data.bytes, data.size);
+    }
+    return true;
+}
+
+/* Reads no further than that file, which xlabuild packs first. *found says whether there is one, readable or not. */
+static bool read_record(const char *path, const char *top, bool *found, json_t **record, struct error *err)
+{
+    auto_free char *wanted = path_join(top, "build-info.json");
+    auto_archive_reader struct archive_reader *reader = NULL;
+    struct reader_entry entry;
+    if (!archive_reader_open(&reader, path, "reading", err))
+        return false;
+    do {
+        if (!archive_reader_next(reader, &entry, err))
+            return false;
+    } while (entry.kind != ENTRY_END && !text_equal(entry.name, wanted));
+    *found = entry.kind != ENTRY_END;
+    auto_strbuf struct strbuf text = {0};
+    if (entry.kind == ENTRY_FILE && entry.size <= largest_record && !read_text(reader, &text, err))
+        return false;
+    *record = json_loadb(strbuf_text(&text), text.length, JSON_REJECT_DUPLICATES, NULL);
+    return true;
+}
+
+static bool differs(const json_t *recorded, const json_t *official, const char *path)
+{
+    const json_t *theirs = json_at(recorded, path);
+    const json_t *ours = json_at(official, path);
+    return (theirs || ours) && !json_equal(theirs, ours);
+}
+
+static void compare_source(const json_t *recorded, const json_t *official, struct strlist *departures)
+{
+    const char *theirs = json_text(recorded, "source.revision");
+    const char *ours = json_text(official, "source.revision");
+    if (theirs && ours && !text_equal(theirs, ours))
+        strlist_addf(departures, "its source is commit %s, not %s", theirs, ours);
+    else if (differs(recorded, official, "source.folder") || differs(recorded, official, "source.revision"))
+        strlist_add(departures, "its source is not the recipe's (--source)");
+}
+
+static void compare_variables(const json_t *recorded, const json_t *official, struct strlist *departures)
+{
+    auto_strlist struct strlist names = {0};
+    json_add_keys(&names, official);
+    json_add_keys(&names, recorded);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *theirs = json_string_value(json_object_get(recorded, names.items[i]));
+        const char *ours = json_string_value(json_object_get(official, names.items[i]));
+        auto_free char *phrase =
+            xformat("its %s is '%s', not '%s'", names.items[i], theirs ? theirs : "", ours ? ours : "");
+        if (!text_equal(theirs, ours))
+            strlist_add_once(departures, phrase);
+    }
+}
+
+static void compare_image(const json_t *recorded, const json_t *official, bool same_variables,
+                          struct strlist *departures)
+{
+    if (json_at(official, "image") && !json_at(recorded, "image"))
+        strlist_add(departures, "it was built on a host, not in the recipe's image");
+    else if (json_is_true(json_at(recorded, "custom_base_image")) && differs(recorded, official, "image.dockerfile"))
+        strlist_add(departures, "it was built on another base image (--base-image)");
+    else if (same_variables && differs(recorded, official, "image.dockerfile"))
+        strlist_add(departures, "it was built from another Dockerfile");
+}
+
+static void compare(const json_t *recorded, const json_t *official, struct strlist *departures)
+{
+    bool same_variables = !differs(recorded, official, "variables");
+    compare_source(recorded, official, departures);
+    compare_variables(json_at(recorded, "variables"), json_at(official, "variables"), departures);
+    compare_image(recorded, official, same_variables, departures);
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        if ((same_variables || !facts[i].follows_variables) && differs(recorded, official, facts[i].path))
+            strlist_add_once(departures, facts[i].phrase);
+
+    auto_strlist struct strlist added = {0};
+    json_add_texts(&added, json_at(recorded, "bazel.user_flags"));
+    auto_free char *flags = strlist_join(&added, " ");
+    if (added.count)
+        strlist_addf(departures, "it was built with more Bazel flags: %s", flags);
+}
+
+static bool judge_record(const struct official_build *build, const struct variant *variant, const char *path,
+                         struct strlist *departures, struct error *err)
+{
+    bool found = false;
+    json_auto_t *recorded = NULL;
+    json_auto_t *official = NULL;
+    auto_error struct error obstacle = {0};
+    if (!read_record(path, build->recipe->archive, &found, &recorded, err))
+        return false;
+    if (!found)
+        strlist_add(departures, "it has no build-info.json to say how it was built");
+    else if (json_count(recorded, "format") != 1)
+        strlist_add(departures, "its build-info.json cannot be read");
+    else if (official_build_describe(build, variant, recorded, &official, &obstacle))
+        compare(recorded, official, departures);
+    else if (error_is_stop(&obstacle))
+        return error_move(err, &obstacle);
+    else
+        strlist_addf(departures, "it cannot be compared with the recipe: %s", obstacle.message);
+    return true;
+}
+
+bool departures_find(const struct official_build *build, const struct variant *variant, const char *path,
+                     struct strlist *departures, struct error *err)
+{
+    auto_strlist struct strlist found = {0};
+    if (!judge_record(build, variant, path, &found, err))
+        return false;
+    const char *repository = json_text(build->recipe->json, "release.repository");
+    const char *pinned = repository ? variant_pinned_checksum(build->recipe, repository, path_basename(path)) : NULL;
+    char sha256[SHA256_HEX_SIZE] = "";
+    if (found.count && pinned && !sha256_file(path, sha256, err))
+        return false;
+    if (!text_equal(sha256, pinned))
+        strlist_add_list(departures, &found);
+    return true;
+}

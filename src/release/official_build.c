@@ -1,0 +1,107 @@
+#include "release/official_build.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "recipe/cache_layout.h"
+#include "recipe/cuda_settings.h"
+#include "recipe/dockerfile.h"
+#include "recipe/inputs.h"
+#include "recipe/resource.h"
+#include "recipe/settings.h"
+#include "recipe/template.h"
+
+static char *sorted_list(const char *list)
+{
+    auto_strlist struct strlist words = {0};
+    strlist_split(&words, list, ",");
+    strlist_sort(&words);
+    return strlist_join(&words, ",");
+}
+
+/* --gfx sorts its list, 6.4.0 becomes 6.4, and a ROCm path that the recipe leaves open follows from the version. */
+static void adopt_rocm_spellings(json_t *variables, const json_t *recorded)
+{
+    auto_free char *our_cards = sorted_list(json_text_or(variables, "gfx", ""));
+    auto_free char *their_cards = sorted_list(json_text_or(recorded, "gfx", ""));
+    if (*our_cards && text_equal(our_cards, their_cards))
+        json_object_set(variables, "gfx", json_at(recorded, "gfx"));
+    const char *version = json_text(variables, "rocm_version");
+    if (!version)
+        return;
+    if (version_compare(version, json_text_or(recorded, "rocm_version", "0")) == 0)
+        json_object_set(variables, "rocm_version", json_at(recorded, "rocm_version"));
+    if (!json_text(variables, "rocm_path"))
+        json_set_text(variables, "rocm_path", json_text_or(recorded, "rocm_path", ""));
+}
+
+static bool resolve_settings(struct plan *plan, const json_t *recorded, struct error *err)
+{
+    plan->settings = variant_settings(plan->recipe, &plan->variant);
+    if (!json_at(plan->settings, "variables"))
+        json_object_set_new(plan->settings, "variables", json_object());
+    json_t *own = json_at(plan->settings, "variables");
+    adopt_rocm_spellings(own, json_at(recorded, "variables"));
+    if (!cuda_settings_apply(own, json_at(plan->settings, "cuda"), &plan->options->gpu, err))
+        return false;
+
+    json_auto_t *variables = settings_variables(plan);
+    json_set_text(variables, "home", PLAN_HOME);
+    for (const char *const *path = WORDS("image.base", "contents.downloads", "bazel.environment", "bazel.flags"); *path;
+         path++)
+        if (!template_render_json(json_at(plan->settings, *path), variables, err))
+            return false;
+    const char *group = NULL;
+    json_t *flags = NULL;
+    json_object_foreach (json_at(plan->settings, "bazel.flags"), group, flags)
+        json_add_texts(&plan->flags, flags);
+    strlist_addf(&plan->flags, "--compilation_mode=%s", plan->mode);
+    return true;
+}
+
+/* They are never made. They only say what a source folder leaves out. */
+static void choose_paths(struct plan *plan, const char *output_dir)
+{
+    auto_free char *root = recipe_output_root(output_dir);
+    plan->slot_folder = path_join(root, plan->variant.target);
+    plan->archive = path_join(plan->slot_folder, plan->recipe->archive);
+    plan->cache = cache_root(NULL);
+    plan->work = xformat("%s/" CACHE_WORK "/%s", plan->cache, plan->variant.target);
+}
+
+/* Hashes a source folder apart from the other inputs, because only a build may use what is cached about it. */
+static bool take_source_folder(struct plan *plan, char hex[SHA256_HEX_SIZE], struct error *err)
+{
+    auto_strlist struct strlist ignored = {0};
+    inputs_ignored_paths(plan, &ignored);
+    bool hashed = resource_hash(json_text(plan->settings, "source.folder"), &ignored, hex, err);
+    json_object_del(json_at(plan->settings, "source"), "folder");
+    return hashed;
+}
+
+bool official_build_describe(const struct official_build *build, const struct variant *variant, const json_t *recorded,
+                             json_t **description, struct error *err)
+{
+    struct build_options options = {.output_dir = build->output_dir};
+    auto_plan struct plan plan = {.recipe = build->recipe, .options = &options, .variant = *variant, .mode = "opt"};
+    choose_paths(&plan, build->output_dir);
+    if (!resolve_settings(&plan, recorded, err))
+        return false;
+    options.on_host = !text_equal(variant->platform.abi, "gnu") || !json_text(plan.settings, "image.base");
+    if (!options.on_host && !dockerfile_plan(&plan, err))
+        return false;
+
+    char folder[SHA256_HEX_SIZE] = "";
+    auto_free char *commit = NULL;
+    auto_inputs struct inputs inputs = {0};
+    if (json_text(plan.settings, "source.folder") && !take_source_folder(&plan, folder, err))
+        return false;
+    if (json_text(plan.settings, "source.git") && json_text(plan.settings, "source.revision") &&
+        !build->resolve(&plan, &commit, err))
+        return false;
+    if (!inputs_read(&plan, commit, options.on_host ? "" : NULL, &inputs, err))
+        return false;
+    if (*folder)
+        json_set_text(json_at(inputs.description, "source"), "folder", folder);
+    *description = json_incref(inputs.description);
+    return true;
+}
