@@ -91,7 +91,7 @@ jobs:
           ARCHIVE: ${{ steps.build.outputs.archive }}
           GITHUB_TOKEN: ${{ github.token }}
           RELEASE_ID: ${{ inputs.release-id }}
-        run: build/xlabuild release upload --release-id "$RELEASE_ID" --clobber "$ARCHIVE"
+        run: build/xlabuild release upload --release-id "$RELEASE_ID" --strict --clobber "$ARCHIVE"
 
       # Also after a failure, so that running the job again compiles nothing twice.
       - name: Pack the caches

@@ -82,7 +82,7 @@ jobs:
         env:
           GITHUB_TOKEN: ${{ github.token }}
           RELEASE_ID: ${{ needs.draft.outputs.release-id }}
-        run: build/xlabuild release upload --release-id "$RELEASE_ID" --clobber build/packages/xlabuild[-_]*
+        run: build/xlabuild release upload --release-id "$RELEASE_ID" --strict --clobber build/packages/xlabuild[-_]*
 
   finish:
     needs: [draft, archive, binaries]
@@ -103,9 +103,9 @@ jobs:
         env:
           GITHUB_TOKEN: ${{ github.token }}
         run: |
-          build/xlabuild release status --release-id "$RELEASE_ID"
           build/xlabuild checksum --repo "$GITHUB_REPOSITORY" --release-id "$RELEASE_ID" --output checksum.txt
-          build/xlabuild release upload --release-id "$RELEASE_ID" --clobber checksum.txt
+          build/xlabuild release upload --release-id "$RELEASE_ID" --strict --clobber checksum.txt
+          build/xlabuild release status --release-id "$RELEASE_ID"
       - name: Attest every asset
         if: vars.XLABUILD_ATTEST != 'false'
         uses: actions/attest@v4

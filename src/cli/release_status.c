@@ -38,7 +38,8 @@ static bool run(const struct invocation *call, struct error *err)
     auto_inventory struct inventory inventory = {0};
     if (!release_context_open(&context, args, RELEASE_READ, err) ||
         !release_require(&context.github, &context.choice, &release, err) ||
-        !inventory_take(&inventory, &context.github, &release, &context.recipe, false, err))
+        !inventory_take(&inventory, &context.github, &release, &context.recipe, false, err) ||
+        !inventory_compare_list(&inventory, &context.github, err))
         return false;
     log_info("'%s' is %s: %s", release.tag, release.draft ? "a draft" : "published", release.page);
 
@@ -53,7 +54,8 @@ const struct command release_status_command = {
     .name = "release status",
     .section = "Release",
     .summary = "Compare a release with the archives that the recipe lists",
-    .description = "It fails while an archive is missing, unfinished or different from its checksum.",
+    .description =
+        "It fails while an archive is missing, unfinished or different from its checksum or from checksum.txt.",
     .examples = WORDS("xlabuild release status --repo acme/xla", "xlabuild release status --tag v0.10.0 --json"),
     .groups = GROUPS(RELEASE_GROUPS(named_repository_options)),
     .args_size = sizeof(struct release_args),

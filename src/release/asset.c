@@ -8,6 +8,14 @@
 /* A release holds 1000 assets at most, so its longest list of checksums is far smaller. */
 static const uint64_t largest_list = 4 * MIB;
 
+char *asset_final_name(const char *name)
+{
+    for (const char *const *suffix = WORDS(ASSET_SPARE_SUFFIX, ASSET_ASIDE_SUFFIX); *suffix; suffix++)
+        if (text_ends(name, *suffix))
+            return xstrndup(name, strlen(name) - strlen(*suffix));
+    return NULL;
+}
+
 struct asset asset_read(const json_t *value)
 {
     struct asset asset = {.id = json_count(value, "id"),
@@ -119,6 +127,16 @@ bool asset_read_checksums(struct github *github, const struct asset *asset, stru
            error_status(err, STATUS_CHECK);
 }
 
+/* A sidecar's own digest can show, without a request, that it holds the line for this asset. */
+static bool is_known_to_fit(const struct asset *sidecar, const struct asset *asset)
+{
+    auto_strbuf struct strbuf line = {0};
+    char sha256[SHA256_HEX_SIZE];
+    checksum_format_line(asset->name, asset->sha256, &line);
+    sha256_bytes(line.data, line.length, sha256);
+    return *asset->sha256 && text_equal(sha256, sidecar->sha256);
+}
+
 bool asset_read_claim(struct github *github, const json_t *assets, const char *name, enum claim *claim,
                       char sha256[SHA256_HEX_SIZE], struct error *err)
 {
@@ -126,6 +144,12 @@ bool asset_read_claim(struct github *github, const json_t *assets, const char *n
     *claim = sidecar.finished ? CLAIM_DAMAGED : CLAIM_ABSENT;
     if (!sidecar.finished)
         return true;
+    struct asset asset = asset_find(assets, name, "");
+    if (is_known_to_fit(&sidecar, &asset)) {
+        *claim = CLAIM_FOUND;
+        memcpy(sha256, asset.sha256, SHA256_HEX_SIZE);
+        return true;
+    }
     auto_checksum_list struct checksum_list list = {0};
     if (!asset_read_checksums(github, &sidecar, &list, err)) {
         if (err->status != STATUS_CHECK)
@@ -137,6 +161,20 @@ bool asset_read_claim(struct github *github, const json_t *assets, const char *n
     if (found && sha256_parse(found, sha256))
         *claim = CLAIM_FOUND;
     return true;
+}
+
+bool asset_rename(struct github *github, struct github_call *call, const struct asset *asset, const char *name,
+                  struct error *err)
+{
+    auto_free char *url = asset_url(github, asset);
+    json_auto_t *body = json_pack("{ss}", "name", name);
+    call->request = (struct http_request){.method = "PATCH", .url = url};
+    call->json = body;
+    bool answered = github_attempt(github, call, err);
+    call->request.url = NULL;
+    call->json = NULL;
+    return answered && (text_equal(json_text(call->value, "name"), name) ||
+                        github_doubt(call, "an asset did not get its new name", err));
 }
 
 bool asset_delete(struct github *github, const struct asset *asset, struct error *err)

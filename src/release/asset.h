@@ -1,4 +1,4 @@
-/* A release's assets: listing, reading and deleting them. converge.h writes them. */
+/* A release's assets: listing, reading, renaming and deleting them. converge.h writes them. */
 #pragma once
 
 #include "archive/checksum.h"
@@ -6,6 +6,11 @@
 
 /* A replacement waits under its name with this suffix until it is whole. */
 #define ASSET_SPARE_SUFFIX ".xlabuild-new"
+/* What it replaces waits under this one until the replacement has the name. */
+#define ASSET_ASIDE_SUFFIX ".xlabuild-old"
+
+/* The name without either suffix, or NULL if it has neither. */
+char *asset_final_name(const char *name);
 
 /* A view of GitHub's JSON. An id of 0 means that there is no such asset. */
 struct asset {
@@ -37,6 +42,10 @@ enum claim { CLAIM_ABSENT, CLAIM_DAMAGED, CLAIM_FOUND };
 /* What the ".sha256" asset beside `name` says that its checksum is. */
 bool asset_read_claim(struct github *github, const json_t *assets, const char *name, enum claim *claim,
                       char sha256[SHA256_HEX_SIZE], struct error *err);
+
+/* One attempt on `call`, which needs only its `doing` and `on_404`. */
+bool asset_rename(struct github *github, struct github_call *call, const struct asset *asset, const char *name,
+                  struct error *err);
 
 /* Succeeds if the asset is gone already. */
 bool asset_delete(struct github *github, const struct asset *asset, struct error *err);

@@ -18,10 +18,11 @@ static bool check_name(const char *name, struct error *err)
         error_set(err, STATUS_USAGE, "GitHub would change the name '%s'", name);
         return error_hint(err, "rename the file: use letters, digits and '_+@-', with single dots between them");
     }
-    if (strlen(name) > LONGEST_NAME || text_ends(name, ASSET_SPARE_SUFFIX)) {
+    auto_free char *shorter = asset_final_name(name);
+    if (strlen(name) > LONGEST_NAME || shorter) {
         error_set(err, STATUS_USAGE, "cannot use the name '%s'", name);
-        return error_hint(err, "rename the file: use %d characters at most, and do not end in '%s'", LONGEST_NAME,
-                          ASSET_SPARE_SUFFIX);
+        return error_hint(err, "rename the file: use %d characters at most, and do not end in '%s' or '%s'",
+                          LONGEST_NAME, ASSET_SPARE_SUFFIX, ASSET_ASIDE_SUFFIX);
     }
     return true;
 }

@@ -3,26 +3,32 @@
 #include "base/http_url.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "release/asset.h"
+#include "release/swap.h"
 
 #include <string.h>
 
 struct convergence {
     struct github *github;
-    const struct release *release;
+    struct destination *to;
     struct content *content;
     bool clobber;
     bool may_have_stored; /* an upload under the final name ended without a clear answer */
-    enum outcome outcome;
+    bool vacant;          /* a failed swap may have left nothing under the name */
+    struct converged result;
     /* The write in hand. Writes are not repeated blindly: the whole attempt is, on this call's count. */
     struct github_call write;
-    json_t *assets;
+};
+
+/* What the release has under the name, and under its two suffixes. */
+struct copies {
+    struct asset current;
+    struct asset spare;
+    struct asset aside;
 };
 
 static void convergence_clear(struct convergence *job)
 {
     github_call_clear(&job->write);
-    json_decref(job->assets);
 }
 
 static bool holds_content(struct convergence *job, struct asset *asset, bool *equal, struct error *err)
@@ -38,7 +44,7 @@ static bool holds_content(struct convergence *job, struct asset *asset, bool *eq
 
 static bool find_upload_url(const struct convergence *job, const char *name, char **url, struct error *err)
 {
-    const char *template = json_text_or(job->release->json, "upload_url", "");
+    const char *template = json_text_or(job->to->release->json, "upload_url", "");
     auto_free char *base = xstrndup(template, strcspn(template, "{"));
     if (!github_owns(job->github, base)) {
         auto_free char *shown = http_url_redact(base);
@@ -81,7 +87,6 @@ static bool send_content(struct convergence *job, const char *suffix, struct ass
     auto_free char *url = NULL;
     if (!find_upload_url(job, name, &url, err))
         return false;
-    job->write.json = NULL;
     job->write.request = (struct http_request){.method = "POST",
                                                .url = url,
                                                .body = content->text,
@@ -93,24 +98,12 @@ static bool send_content(struct convergence *job, const char *suffix, struct ass
     return sent && check_stored(job, name, stored, err);
 }
 
-static bool give_final_name(struct convergence *job, const struct asset *spare, struct error *err)
-{
-    auto_free char *url = asset_url(job->github, spare);
-    json_auto_t *body = json_pack("{ss}", "name", job->content->name);
-    job->write.request = (struct http_request){.method = "PATCH", .url = url};
-    job->write.json = body;
-    if (!github_attempt(job->github, &job->write, err))
-        return false;
-    return text_equal(json_text(job->write.value, "name"), job->content->name) ||
-           github_doubt(&job->write, "the replacement did not get its name", err);
-}
-
 /* A different asset is damage if the checksum beside it is ours, or if our own unanswered upload left it. */
 static bool is_garbled(struct convergence *job, bool *garbled, struct error *err)
 {
     enum claim claim = CLAIM_ABSENT;
     char claimed[SHA256_HEX_SIZE] = "";
-    if (!asset_read_claim(job->github, job->assets, job->content->name, &claim, claimed, err) ||
+    if (!asset_read_claim(job->github, job->to->assets, job->content->name, &claim, claimed, err) ||
         !content_hash(job->content, err))
         return false;
     *garbled = claim == CLAIM_FOUND ? text_equal(claimed, job->content->sha256) : job->may_have_stored;
@@ -119,80 +112,146 @@ static bool is_garbled(struct convergence *job, bool *garbled, struct error *err
     return true;
 }
 
-static bool put_in_place(struct convergence *job, const struct asset *current, struct asset *spare, struct error *err)
+/* Deletes the asset if there is one, and forgets it. */
+static bool drop(struct convergence *job, struct asset *asset, struct error *err)
 {
-    struct github *github = job->github;
-    bool spare_is_ready = false;
-    if (!holds_content(job, spare, &spare_is_ready, err))
+    if (asset->id && !asset_delete(job->github, asset, err))
         return false;
-    if (spare->id && !spare_is_ready && !asset_delete(github, spare, err))
+    *asset = (struct asset){.name = ""};
+    return true;
+}
+
+static bool drop_leftovers(struct convergence *job, struct copies *copies, struct error *err)
+{
+    return job->to->release->immutable || (drop(job, &copies->spare, err) && drop(job, &copies->aside, err));
+}
+
+static bool send_first_copy(struct convergence *job, struct copies *copies, struct error *err)
+{
+    if (!send_content(job, "", &copies->current, err))
         return false;
-    if (current->finished && !spare_is_ready && !send_content(job, ASSET_SPARE_SUFFIX, spare, err))
+    job->result.id = copies->current.id;
+    return drop_leftovers(job, copies, err);
+}
+
+static bool put_in_place(struct convergence *job, struct copies *copies, bool spare_is_ready, struct error *err)
+{
+    bool replacing = copies->current.finished;
+    if (!drop(job, replacing ? &copies->aside : &copies->current, err))
         return false;
-    if (current->id && !asset_delete(github, current, err))
+    if (!spare_is_ready && !replacing)
+        return send_first_copy(job, copies, err);
+    if (!spare_is_ready &&
+        (!drop(job, &copies->spare, err) || !send_content(job, ASSET_SPARE_SUFFIX, &copies->spare, err)))
         return false;
-    struct asset stored;
-    return current->finished || spare_is_ready ? give_final_name(job, spare, err) : send_content(job, "", &stored, err);
+    struct asset *old = replacing ? &copies->current : &copies->aside;
+    job->result.id = copies->spare.id;
+    if (!swap_in(job->github, &job->write, job->content->name, old, &copies->spare, &job->vacant, err))
+        return false;
+    auto_free char *aside = xformat("%s%s", job->content->name, ASSET_ASIDE_SUFFIX);
+    return drop(job, &(struct asset){.id = old->id, .name = aside}, err);
+}
+
+/* Undoes half of somebody else's swap, so that what it set aside is not replaced without --clobber. */
+static bool take_back(struct convergence *job, struct copies *copies, struct error *err)
+{
+    if (!drop(job, &copies->current, err) || !swap_back(job->github, &copies->aside, job->content->name, err))
+        return false;
+    copies->current = copies->aside;
+    copies->current.name = job->content->name;
+    copies->aside = (struct asset){.name = ""};
+    return true;
 }
 
 static bool check_mutable(const struct convergence *job, struct error *err)
 {
-    if (!job->release->immutable)
+    if (!job->to->release->immutable)
         return true;
-    error_set(err, STATUS_NETWORK, "cannot %s: the release '%s' is immutable", job->write.doing, job->release->tag);
+    error_set(err, STATUS_NETWORK, "cannot %s: the release '%s' is immutable", job->write.doing, job->to->release->tag);
     return error_hint(err, "a published immutable release cannot be changed; release a new version");
 }
 
-static bool attempt(struct convergence *job, struct error *err)
+static struct copies find_copies(const struct convergence *job)
 {
-    github_call_clear(&job->write);
-    if (!asset_list(job->github, job->release, &job->assets, err))
-        return false;
-    struct asset current = asset_find(job->assets, job->content->name, "");
-    struct asset spare = asset_find(job->assets, job->content->name, ASSET_SPARE_SUFFIX);
-    bool equal = false;
-    if (!holds_content(job, &current, &equal, err))
-        return false;
-    if (equal)
-        return !spare.id || job->release->immutable || asset_delete(job->github, &spare, err);
-    if (!check_mutable(job, err))
-        return false;
-
-    bool garbled = false;
-    if (current.finished && !job->clobber && !is_garbled(job, &garbled, err))
-        return false;
-    if (current.finished && !job->clobber && !garbled) {
-        job->outcome = OUTCOME_CONFLICT;
-        return true;
-    }
-    if (job->outcome == OUTCOME_UNCHANGED)
-        job->outcome = current.finished ? OUTCOME_REPLACED : OUTCOME_UPLOADED;
-    return github_would(job->github, "%s '%s'", current.finished ? "replace" : "upload", job->content->name) ||
-           put_in_place(job, &current, &spare, err);
+    const json_t *assets = job->to->assets;
+    const char *name = job->content->name;
+    return (struct copies){asset_find(assets, name, ""), asset_find(assets, name, ASSET_SPARE_SUFFIX),
+                           asset_find(assets, name, ASSET_ASIDE_SUFFIX)};
 }
 
-bool converge_asset(struct github *github, const struct release *release, struct content *content, bool clobber,
-                    enum outcome *outcome, struct error *err)
+/* What an earlier listing shows as left over may be the finished work of another job by now. */
+static bool look(struct convergence *job, bool afresh, struct copies *copies, struct error *err)
+{
+    *copies = find_copies(job);
+    bool settled = !copies->spare.id && !copies->aside.id && (!copies->current.id || copies->current.finished);
+    if ((afresh || !settled) && !asset_list(job->github, job->to->release, &job->to->assets, err))
+        return false;
+    *copies = find_copies(job);
+    job->vacant &= !copies->current.finished;
+    return true;
+}
+
+static bool change(struct convergence *job, struct copies *copies, bool spare_is_ready, struct error *err)
+{
+    bool replacing = copies->current.finished;
+    bool garbled = false;
+    if (!check_mutable(job, err) || (replacing && !job->clobber && !is_garbled(job, &garbled, err)))
+        return false;
+    if (replacing && !job->clobber && !garbled) {
+        job->result = (struct converged){.outcome = OUTCOME_CONFLICT};
+        return true;
+    }
+    if (job->result.outcome == OUTCOME_UNCHANGED)
+        job->result.outcome = replacing || copies->aside.finished ? OUTCOME_REPLACED : OUTCOME_UPLOADED;
+    return github_would(job->github, "%s '%s'", replacing ? "replace" : "upload", job->content->name) ||
+           put_in_place(job, copies, spare_is_ready, err);
+}
+
+static bool attempt(struct convergence *job, bool afresh, struct error *err)
+{
+    github_call_clear(&job->write);
+    struct copies copies;
+    bool spare_is_ready = false;
+    if (!look(job, afresh, &copies, err) || !holds_content(job, &copies.spare, &spare_is_ready, err))
+        return false;
+    bool half_swapped = copies.aside.finished && !copies.current.finished;
+    if (half_swapped && !spare_is_ready && !(check_mutable(job, err) && take_back(job, &copies, err)))
+        return false;
+    bool equal = false;
+    if (!holds_content(job, &copies.current, &equal, err))
+        return false;
+    if (!equal)
+        return change(job, &copies, spare_is_ready, err);
+    job->result.id = copies.current.id;
+    return drop_leftovers(job, &copies, err);
+}
+
+bool converge_asset(struct destination *to, struct content *content, bool clobber, struct converged *result,
+                    struct error *err)
 {
     auto_free char *doing = xformat("upload '%s'", content->name);
     CLEANUP(convergence_clear)
-    struct convergence job = {.github = github,
-                              .release = release,
+    struct convergence job = {.github = to->github,
+                              .to = to,
                               .content = content,
                               .clobber = clobber,
                               .write = {.doing = doing, .on_404 = GITHUB_404_MAY_PASS}};
-    while (!attempt(&job, err))
-        if (!github_retry(github, &job.write, err))
-            return false;
-    *outcome = job.outcome;
+    for (bool afresh = false; !attempt(&job, afresh, err); afresh = true) {
+        if (github_retry(to->github, &job.write, err))
+            continue;
+        if (job.vacant)
+            log_warn("the old '%s' may be left as '%s%s'; the same command finishes replacing it", content->name,
+                     content->name, ASSET_ASIDE_SUFFIX);
+        return false;
+    }
+    *result = job.result;
     return content_hash(content, err);
 }
 
-bool converge_text(struct github *github, const struct release *release, const char *name, const char *text,
+bool converge_text(struct destination *to, const char *name, const char *text, struct converged *result,
                    struct error *err)
 {
     auto_content struct content content = CONTENT_INIT;
     content_set_text(&content, name, text);
-    enum outcome outcome = OUTCOME_UNCHANGED;
-    return converge_asset(github, release, &content, true, &outcome, err);
+    return converge_asset(to, &content, true, result, err);
 }

@@ -10,6 +10,7 @@ enum verdict {
     VERDICT_UNFINISHED,  /* an upload is running, or was cut off */
     VERDICT_NO_CHECKSUM, /* a draft's archive has no ".sha256", so no upload has confirmed it */
     VERDICT_MISMATCH,    /* it differs from its ".sha256" */
+    VERDICT_MISLISTED,   /* it differs from checksum.txt, or is a checksum.txt that cannot be read */
 };
 
 struct inventory_item {
@@ -17,6 +18,7 @@ struct inventory_item {
     char *variant; /* NULL for a file that the recipe does not ask for */
     struct asset asset;
     enum verdict verdict;
+    char claimed[SHA256_HEX_SIZE]; /* by its ".sha256", or "" */
 };
 
 /* Start from {0}. The recipe's archives come first. Whole checksum files are not items. */
@@ -33,6 +35,9 @@ void inventory_clear(struct inventory *inventory);
 /* With `hash_all`, assets for which GitHub gives no digest are downloaded; without, they are taken on trust. */
 bool inventory_take(struct inventory *inventory, struct github *github, const struct release *release,
                     const struct recipe *recipe, bool hash_all, struct error *err);
+
+/* Also holds the items against the release's checksum.txt, if it has one. Those who write that file leave this out. */
+bool inventory_compare_list(struct inventory *inventory, struct github *github, struct error *err);
 
 const char *verdict_name(enum verdict verdict);
 

@@ -3,18 +3,52 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "release/converge.h"
+#include "release/swap.h"
+
+/* Undoes each replacement that stopped half way, so that the release has what it had before. */
+static bool undo_swaps(struct github *github, const struct release *release, struct error *err)
+{
+    json_auto_t *assets = NULL;
+    if (!asset_list(github, release, &assets, err))
+        return false;
+    for (size_t i = 0; i < json_array_size(assets); i++) {
+        struct asset asset = asset_read(json_array_get(assets, i));
+        auto_free char *name = asset_final_name(asset.name);
+        if (asset.finished && text_ends(asset.name, ASSET_ASIDE_SUFFIX) && !asset_find(assets, name, "").id &&
+            !swap_back(github, &asset, name, err))
+            return false;
+    }
+    return true;
+}
 
 static bool leave_out_gaps(struct github *github, const struct release *release, const struct inventory *inventory,
                            struct error *err)
 {
     for (size_t i = 0; i < inventory->count; i++) {
         const struct inventory_item *item = &inventory->items[i];
+        auto_free char *name = asset_final_name(item->name);
+        if (name && item->asset.finished && !asset_find(inventory->assets, name, "").finished) {
+            log_warn("keeping '%s', because nothing whole is named '%s'; upload that file again", item->name, name);
+            continue;
+        }
         if (item->verdict != VERDICT_OK)
             log_warn("'%s': %s", item->name, verdict_name(item->verdict));
         if (item->verdict == VERDICT_UNFINISHED && !release->immutable && !asset_delete(github, &item->asset, err))
             return false;
     }
     return true;
+}
+
+static bool write_list(struct github *github, const struct release *release, const struct checksum_list *checksums,
+                       struct error *err)
+{
+    auto_strbuf struct strbuf text = {0};
+    checksum_list_format(checksums, &text);
+    struct destination to = {.github = github, .release = release};
+    bool written = asset_list(github, release, &to.assets, err) &&
+                   converge_text(&to, CHECKSUM_LIST_NAME, text.data, &(struct converged){0}, err);
+    json_decref(to.assets);
+    return written;
 }
 
 /* The tag goes with every update, because GitHub can take it from a draft if it does not. */
@@ -40,17 +74,15 @@ static bool make_public(struct github *github, struct release *release, const ch
 bool publish_release(struct github *github, struct release *release, const struct recipe *recipe,
                      const struct publish_options *options, struct checksum_list *checksums, struct error *err)
 {
+    if (options->allow_partial && !release->immutable && !undo_swaps(github, release, err))
+        return false;
     auto_inventory struct inventory inventory = {0};
     if (!inventory_take(&inventory, github, release, recipe, true, err))
         return false;
     if (!inventory_check(&inventory, options->allow_partial ? VERDICTS_OF_PARTIAL_RELEASE : 0, err))
         return error_hint(err, "upload those with 'xlabuild release upload', or publish anyway with --allow-partial");
-    if (!inventory_checksums(&inventory, checksums, err) || !leave_out_gaps(github, release, &inventory, err))
-        return false;
-
-    auto_strbuf struct strbuf text = {0};
-    checksum_list_format(checksums, &text);
-    if (!converge_text(github, release, CHECKSUM_LIST_NAME, text.data, err))
+    if (!inventory_checksums(&inventory, checksums, err) || !leave_out_gaps(github, release, &inventory, err) ||
+        !write_list(github, release, checksums, err))
         return false;
     if (!release->draft) {
         log_info("'%s' is published already", release->tag);

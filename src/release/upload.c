@@ -100,39 +100,67 @@ bool upload_prepare(struct upload *upload, const struct strlist *paths, struct e
     return true;
 }
 
-static bool send_file(struct upload_file *file, struct github *github, const struct release *release, bool clobber,
-                      struct error *err)
+static bool send_file(struct upload_file *file, struct destination *to, bool clobber, struct error *err)
 {
     auto_content struct content content = CONTENT_INIT;
-    if (!content_open_file(&content, file->path, err) ||
-        !converge_asset(github, release, &content, clobber, &file->outcome, err))
+    struct converged sent = {0};
+    if (!content_open_file(&content, file->path, err) || !converge_asset(to, &content, clobber, &sent, err))
         return false;
-    if (file->outcome == OUTCOME_CONFLICT)
+    if (sent.outcome != OUTCOME_UNCHANGED)
+        file->outcome = sent.outcome;
+    if (sent.outcome == OUTCOME_CONFLICT)
         return true;
     file->size = content.file.size;
     memcpy(file->sha256, content.sha256, sizeof file->sha256);
 
     auto_free char *sidecar = xformat("%s%s", file->name, CHECKSUM_SIDECAR_SUFFIX);
     auto_strbuf struct strbuf line = {0};
+    struct converged beside = {0};
     checksum_format_line(file->name, file->sha256, &line);
-    if (!is_checksum_file(file->name) && !converge_text(github, release, sidecar, line.data, err))
+    if (!is_checksum_file(file->name) && !converge_text(to, sidecar, line.data, &beside, err))
         return false;
-    if (file->outcome == OUTCOME_UNCHANGED)
+    if (sent.outcome == OUTCOME_UNCHANGED)
         log_info("'%s' is there already", file->name);
-    else if (!github->dry_run)
+    else if (!to->github->dry_run)
         log_info("uploaded '%s' (%s)", file->name, format_size(file->size).text);
+    file->id = sent.id;
+    file->sidecar_id = beside.id;
     file->done = true;
     return true;
 }
 
+static bool is_still_there(const struct upload_file *file, const json_t *assets)
+{
+    return asset_find(assets, file->name, "").id == file->id &&
+           (!file->sidecar_id || asset_find(assets, file->name, CHECKSUM_SIDECAR_SUFFIX).id == file->sidecar_id);
+}
+
+/* Lists the assets once, and sends each file that is neither among them nor in conflict. */
+static bool send_round(struct upload *upload, struct destination *to, bool clobber, struct error *err)
+{
+    if (!asset_list(to->github, to->release, &to->assets, err))
+        return false;
+    for (size_t i = 0; i < upload->count; i++)
+        upload->files[i].done = upload->files[i].done && is_still_there(&upload->files[i], to->assets);
+    for (size_t i = 0; i < upload->count; i++) {
+        struct upload_file *file = &upload->files[i];
+        if (!file->done && file->outcome != OUTCOME_CONFLICT && !send_file(file, to, clobber, err))
+            return false;
+    }
+    return true;
+}
+
+/* The first round's listing can be an hour old by its end, so a second one checks the result. */
 static bool send_files(struct upload *upload, struct github *github, bool clobber, struct error *err)
 {
-    for (size_t i = 0; i < upload->count; i++)
+    for (size_t i = 0; i < upload->count; i++) {
         upload->files[i].done = false;
-    for (size_t i = 0; i < upload->count; i++)
-        if (!send_file(&upload->files[i], github, &upload->release, clobber, err))
-            return false;
-    return true;
+        upload->files[i].outcome = OUTCOME_UNCHANGED;
+    }
+    struct destination to = {.github = github, .release = &upload->release};
+    bool sent = send_round(upload, &to, clobber, err) && (github->dry_run || send_round(upload, &to, clobber, err));
+    json_decref(to.assets);
+    return sent;
 }
 
 /* Takes our files out of a draft that lost the race, now that the winner has them. */

@@ -9,6 +9,8 @@ struct upload_file {
     const char *name;
     bool done; /* the rest is set once it is */
     enum outcome outcome;
+    json_int_t id;
+    json_int_t sidecar_id; /* 0 for a file that gets none */
     uint64_t size;
     char sha256[SHA256_HEX_SIZE];
 };

@@ -1,4 +1,7 @@
-"""Time and memory of uploading and fetching 1 GB over loopback, beside gh. Only xlabuild hashes it."""
+"""Time and memory of uploading and fetching 1 GB over loopback, beside gh. Only xlabuild hashes it.
+
+Also the requests that uploading many small files takes.
+"""
 
 import hashlib
 import os
@@ -14,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from support.gh import gh_environment, gh_program
 from support.github import GitHub
-from support.releasing import NAME, TAG, github_settings
+from support.releasing import NAME, TAG, github_settings, write_files
 from support.tools import BINARY
 
 MEGABYTES = 1000
@@ -86,8 +89,30 @@ def run(folder, github):
     compare("fetch", fetches, lambda: shutil.rmtree(downloads, ignore_errors=True), check_download)
 
 
+def count_requests(folder, github):
+    """With GitHub's own page size. Each file is two assets, so two requests a file is the least."""
+    github.page_size = 100
+
+    def requests_of(paths, *options):
+        before = len(github.requests)
+        command = [BINARY, "release", "upload", *options, *paths]
+        subprocess.run(command, env=github_settings(github), capture_output=True, check=True)
+        return len(github.requests) - before
+
+    print(f"{'requests':22}{'new':>12}{'unchanged':>12}{'replaced':>12}")
+    for count in (25, 50, 100, 200):
+        github.reset()
+        github.add_release(TAG)
+        names = [f"file-{number}" for number in range(count)]
+        paths = write_files(folder, dict.fromkeys(names, b"old"))
+        cells = [requests_of(paths), requests_of(paths)]
+        cells.append(requests_of(write_files(folder, dict.fromkeys(names, b"new")), "--clobber"))
+        print(f"{f'upload {count} files':22}" + "".join(f"{cell:12}" for cell in cells))
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder, GitHub(Path(folder, "assets")) as github:
+        count_requests(Path(folder, "small"), github)
         run(Path(folder), github)
 
 

@@ -9,7 +9,18 @@ import pytest
 
 from support import disks, faults
 from support.faults import ALWAYS
-from support.releasing import NAME, NAMES, TAG, archive_bytes, checksum_lines, files_under, with_sidecars, write_files
+from support.releasing import (
+    ASIDE,
+    NAME,
+    NAMES,
+    SPARE,
+    TAG,
+    archive_bytes,
+    checksum_lines,
+    files_under,
+    with_sidecars,
+    write_files,
+)
 
 KILLS = 40
 PACE = 0.02  # about how long the server takes over one request
@@ -18,7 +29,7 @@ SITE = {NAME: DATA, "checksum.txt": checksum_lines({NAME: DATA})}
 
 
 def kill_at_random(xlabuild, server, command, chance, requests):
-    """Send a signal soon after a random one of the first `requests`. True if that cut the run short.
+    """Send a signal soon after a random one of the first `requests`. Returns it, or 0 if it came too late.
 
     Counting requests, not seconds, spreads the kills over the run on a machine of any speed.
     """
@@ -31,10 +42,10 @@ def kill_at_random(xlabuild, server, command, chance, requests):
     number = chance.choice([signal.SIGKILL] * 4 + [signal.SIGTERM, signal.SIGINT])
     process.send_signal(number)
     status = xlabuild.finish(process, status=None).returncode
-    assert status in (0, -signal.SIGKILL, 128 + number)
+    assert status in (0, -number, 128 + number)
     server.heal()
     server.wait_until_idle()
-    return status != 0
+    return number if status else 0
 
 
 def rounds(body):
@@ -42,7 +53,7 @@ def rounds(body):
     chance = random.Random(1)
     cut_short = 0
     for _ in range(KILLS * 5):
-        cut_short += body(chance)
+        cut_short += bool(body(chance))
         if cut_short == KILLS:
             return
     pytest.fail(f"only {cut_short} runs were cut short")
@@ -81,8 +92,15 @@ def test_upload_survives_being_killed(xlabuild, github, tmp_path):
             github.add_release(TAG, with_sidecars({NAME: old}))
         github.inject(faults.delay(PACE / 2), times=ALWAYS)
         cut_short = kill_at_random(xlabuild, github, command, chance, requests=14)
-        if replacing:
-            assert {old, DATA} & set(github.release.contents().values())
+        if replacing and NAME not in (left := github.release.contents()):
+            # Only SIGKILL gets between the two renames, and publishing then undoes the first.
+            assert (cut_short, left.get(ASIDE), left.get(SPARE)) == (signal.SIGKILL, old, DATA)
+            xlabuild("release", "publish", "--allow-partial")
+            assert github.release.contents()[NAME] == old
+            github.release.draft = True
+            github.release.assets.remove(github.release.asset("checksum.txt"))
+        elif replacing:
+            assert left[NAME] in (old, DATA)
         xlabuild(*command)
         assert github.release.contents() == with_sidecars(files)
         return cut_short

@@ -44,6 +44,36 @@ def test_a_flawed_release_is_reported_and_not_published(xlabuild, github, flaw):
     assert github.writes() == []
 
 
+@pytest.mark.parametrize("draft", [True, False])
+@pytest.mark.parametrize("sidecars", [True, False])
+@pytest.mark.parametrize("digests", ["given", "absent"])
+def test_status_holds_each_asset_against_the_list(xlabuild, github, digests, sidecars, draft):
+    github.digests = digests
+    stale = {"checksum.txt": checksum_lines(ARCHIVES | {NAME: b"an earlier build"})}
+    github.add_release(TAG, (WHOLE if sidecars else ARCHIVES) | stale, draft=draft)
+    result = xlabuild("release", "status", "--json", status=5)
+    others = "no checksum" if draft and not sidecars else "ok"
+    assert [asset["status"] for asset in result.json["assets"]] == ["checksum mismatch"] + [others] * 8
+    assert result.json["complete"] is False
+    assert f"{NAME}: checksum mismatch in checksum.txt" in result.stderr and "release publish" in result.stderr
+
+    xlabuild("release", "publish", "--allow-partial")
+    xlabuild("release", "status")
+
+
+def test_status_fails_on_a_list_that_fetch_cannot_read(xlabuild, github):
+    github.add_release(TAG, WHOLE | {"checksum.txt": b"<html>"}, draft=False)
+    last = xlabuild("release", "status", "--json", status=5).json["assets"][-1]
+    assert (last["name"], last["status"]) == ("checksum.txt", "checksum mismatch")
+
+
+def test_status_warns_of_what_the_list_lacks_or_adds(xlabuild, github):
+    listed = without(ARCHIVES, NAME) | {"gone.deb": b"x"}
+    github.add_release(TAG, WHOLE | {"checksum.txt": checksum_lines(listed)}, draft=False)
+    warnings = xlabuild("release", "status").stderr
+    assert f"checksum.txt lacks '{NAME}'" in warnings and "checksum.txt lists 'gone.deb'" in warnings
+
+
 def test_status_says_why_a_draft_may_be_out_of_sight(xlabuild, github):
     github.add_release(TAG, WHOLE)
     assert "sees drafts" in xlabuild("release", "status", env={"GITHUB_TOKEN": READ_TOKEN}, status=6).stderr

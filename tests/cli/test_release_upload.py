@@ -9,12 +9,22 @@ from support import faults
 from support.faults import ALWAYS
 from support.github import ARCHIVE_UPLOADS, ASSET_LIST, BLOBS, UPLOADS
 from support.github_model import error, invalid
-from support.releasing import NAME, NAMES, TAG, all_archives, archive_bytes, sha256, with_sidecars, write_files
+from support.releasing import (
+    ASIDE,
+    NAME,
+    NAMES,
+    SPARE,
+    TAG,
+    all_archives,
+    archive_bytes,
+    sha256,
+    with_sidecars,
+    write_files,
+)
 
 NEW = archive_bytes("new")
 OLD = archive_bytes("old")
 WANTED = with_sidecars({NAME: NEW})
-SPARE = NAME + ".xlabuild-new"
 
 
 @pytest.fixture
@@ -102,10 +112,10 @@ def test_a_replacement_that_only_lacks_its_name_is_not_sent_again(upload, github
     github.add_release(TAG, with_sidecars({NAME: OLD}))
     github.inject(faults.html(502), "PATCH", times=ALWAYS)
     upload("--clobber", "--retries", 1, status=6)
-    assert github.release.contents()[SPARE] == NEW
+    assert github.release.contents() == with_sidecars({NAME: OLD}) | {SPARE: NEW}
 
     github.heal()
-    upload()
+    upload("--clobber")
     assert github.release.contents() == WANTED
     assert len(github.seen("POST", ARCHIVE_UPLOADS)) == 1
 
@@ -249,7 +259,7 @@ def test_a_file_of_2_gib_is_refused_before_any_request(upload, github, tmp_path)
     assert github.requests == []
 
 
-@pytest.mark.parametrize("name", ["a b.txt", "é.txt", ".hidden", "end.", "a..b", "a&name=b", SPARE, "n" * 231])
+@pytest.mark.parametrize("name", ["a b.txt", "é.txt", ".hidden", "end.", "a..b", "a&name=b", SPARE, ASIDE, "n" * 231])
 def test_a_name_that_would_not_survive_is_refused(upload, github, tmp_path, name):
     write_files(tmp_path, {name: b"x"})
     assert "rename the file" in upload(name, status=2).stderr

@@ -44,6 +44,11 @@ def test_only_steps_that_talk_to_github_hold_the_token():
             assert step["with"]["persist-credentials"] is False
 
 
+def test_every_upload_is_strict():
+    uploads = [line for script in SCRIPTS for line in script.splitlines() if "release upload" in line]
+    assert uploads and all("--strict" in line for line in uploads)
+
+
 def test_permissions_are_the_least():
     assert workflows.load("ci.yml")["permissions"] == {"contents": "read"}
     release = workflows.load("release.yml")
@@ -71,6 +76,7 @@ def test_the_scripts_lead_from_a_tag_to_a_published_release(xlabuild, github, tm
     step("finish", "Check the draft and write its checksums", status=1)
 
     xlabuild("release", "upload", "--no-audit", *write_files(tmp_path, all_archives()))
+    github.put_asset(github.release, "checksum.txt", checksum_lines(dict.fromkeys(packages, b"of an earlier run")))
     step("finish", "Check the draft and write its checksums")
     step("finish", "Publish")
     files = all_archives() | packages

@@ -62,10 +62,11 @@ def test_the_workflows_slices_carry_a_build_from_one_machine_to_the_next(xlabuil
     hold.mkdir()
     (hold / "on").touch()
     tiny.add_actions(["date +%N >> /hold/first", "touch /hold/waiting; while [ -e /hold/on ]; do sleep 0.1; done"])
+    tiny.recipe["image"] = {"base": tiny.env.pop("XLABUILD_BASE_IMAGE")}
     (tmp_path / "xlabuild.json").write_text(json.dumps(tiny.recipe))
     secret = "remote-cache-secret"
     env = tiny.env | {"TARGET": "cpu", "COMMAND": "docker", "LAST": "false", "XLABUILD_REMOTE_TOKEN": secret}
-    env |= {"XLA_DOCKER_FLAGS": f"-v {hold}:/hold", "BUILD_FLAGS": "--spawn_strategy=local"}
+    env |= {"XLA_DOCKER_FLAGS": f"-v {hold}:/hold"}
     env |= {"RELEASE_ID": xlabuild("release", "draft").stdout.strip()}
 
     def step(machine, name, limit="5h", status=0, **more):

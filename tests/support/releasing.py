@@ -17,6 +17,8 @@ RELEASED = [
 ]
 NAMES = [f"xla_extension-0.10.0-{variant}.tar.gz" for variant in RELEASED]
 NAME = NAMES[0]
+SPARE = NAME + ".xlabuild-new"
+ASIDE = NAME + ".xlabuild-old"
 # Retries take no time, and the host does not decide which archive is meant.
 SETTINGS = {
     "XLABUILD_RETRY_DELAY": "0.001s",
