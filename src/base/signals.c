@@ -45,6 +45,15 @@ bool signals_check(struct error *err)
     return error_set(err, STATUS_SIGNAL + number, "stopped by %s", name);
 }
 
+void signals_reraise(void)
+{
+    int number = signals_received();
+    if (!number)
+        return;
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
 bool signals_sleep(double seconds, struct error *err)
 {
     double end = clock_seconds() + seconds;

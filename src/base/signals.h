@@ -17,6 +17,12 @@ int signals_received(void);
 /* Fails with STATUS_SIGNAL + n once a signal has come. */
 bool signals_check(struct error *err);
 
+/*
+ * Dies by the signal that came, if one did. A shell stops its script only after a
+ * child that died so. It returns in a container's first process, which cannot.
+ */
+void signals_reraise(void);
+
 /* Sleeps, but fails as soon as a signal comes. */
 bool signals_sleep(double seconds, struct error *err);
 

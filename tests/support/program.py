@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -11,6 +12,11 @@ from support.tools import BINARY
 SANITIZER_STATUS = 99
 # Nothing listens here, so a request that a test forgot to point at loopback goes nowhere.
 DEAD_PROXY = "http://127.0.0.1:9"
+
+
+def shell_status(returncode):
+    """What a shell's $? shows once the program has cleaned up after a signal, and died by it."""
+    return 128 - returncode if -returncode in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) else returncode
 
 
 class Result(subprocess.CompletedProcess):
@@ -26,7 +32,7 @@ class Result(subprocess.CompletedProcess):
 
 
 class Program:
-    """Call it with arguments. `status` is the exit status to insist on; None takes any."""
+    """Call it with arguments. `status` is the exit status to insist on, as a shell sees it; None takes any."""
 
     def __init__(self, folder):
         self.folder = Path(folder)
@@ -63,8 +69,8 @@ class Program:
         stdout, stderr = process.communicate(input, timeout=timeout)
         report = f"{process.args} exited {process.returncode}\n--- stdout\n{stdout}\n--- stderr\n{stderr}"
         assert process.returncode != SANITIZER_STATUS, report
-        assert status is None or process.returncode == status, report
-        return Result(process.args, process.returncode, stdout, stderr)
+        assert status is None or status in (process.returncode, shell_status(process.returncode)), report
+        return Result(process.args, shell_status(process.returncode), stdout, stderr)
 
     def __call__(self, *args, status=0, timeout=120, input=None, **options):
         if input is not None:
