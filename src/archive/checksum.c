@@ -86,12 +86,17 @@ static bool split_tagged(char *line, char **name, char **hex)
     trim_end(line);
     *name = open + 1;
     *hex = skip_blanks(skip_blanks(close + 1) + 1);
-    return strcasecmp(line, "SHA256") == 0 || strcasecmp(line, "SHA2-256") == 0;
+    /* OpenSSL's name for standard input, before which version 1 puts no tag. */
+    bool piped = text_equal(*name, "stdin");
+    if (piped)
+        memcpy(*name, "-", sizeof "-");
+    return (piped && !*line) || strcasecmp(line, "SHA256") == 0 || strcasecmp(line, "SHA2-256") == 0;
 }
 
 /* "hex  name", "hex *name", or the digits alone. */
 static bool split_plain(char *line, char **name, char **hex)
 {
+    line += sha256_label_length(line);
     char *end = line + strspn(line, HEX_DIGITS);
     char *start = skip_blanks(end);
     if (end == line || (start == end && *end))
@@ -110,6 +115,7 @@ static bool parse_line(char *line, struct checksum_list *list, struct error *err
         line += strlen(BYTE_ORDER_MARK);
     line = skip_blanks(line);
     trim_end(line);
+    list->has_comments = list->has_comments || *line == '#';
     if (!*line || *line == '#')
         return true;
     bool escaped = *line == '\\';
@@ -159,6 +165,9 @@ bool checksum_list_parse(const void *bytes, size_t size, const char *origin, str
     }
     if (!list->count)
         return error_set(err, STATUS_USAGE, "'%s' holds no checksum", origin);
+    /* `sha256sum <file` does not know the file's name. */
+    if (list->count == 1 && text_equal(list->entries[0].name, "-"))
+        *list->entries[0].name = '\0';
     return check_agreement(list, origin, err);
 }
 
@@ -168,6 +177,26 @@ bool checksum_list_read(const char *path, struct checksum_list *list, struct err
     if (!fs_read(text_equal(path, "-") ? "/dev/stdin" : path, CHECKSUM_LIST_LIMIT, &bytes, err))
         return error_status(err, STATUS_USAGE);
     return checksum_list_parse(strbuf_text(&bytes), bytes.length, path, list, err);
+}
+
+static bool reads_as_list(const char *path, struct checksum_list *list)
+{
+    auto_error struct error ignored = {0};
+    auto_strbuf struct strbuf bytes = {0};
+    return fs_is_file(path) && fs_read(path, CHECKSUM_LIST_LIMIT, &bytes, &ignored) &&
+           (!bytes.length || checksum_list_parse(bytes.data, bytes.length, path, list, &ignored));
+}
+
+bool checksum_file_is_list(const char *path)
+{
+    auto_checksum_list struct checksum_list list = {0};
+    return reads_as_list(path, &list);
+}
+
+bool checksum_file_is_bare_list(const char *path)
+{
+    auto_checksum_list struct checksum_list list = {0};
+    return reads_as_list(path, &list) && !list.has_comments;
 }
 
 const char *checksum_list_find(const struct checksum_list *list, const char *name)

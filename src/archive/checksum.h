@@ -2,8 +2,8 @@
  * Lists of SHA-256 checksums, in the format of sha256sum.
  *
  * Reading takes a list as people save it: any line ends, a BOM, UTF-16, upper
- * case, "*name", "./name", the BSD form, blank lines and comments. Any other line
- * is an error with STATUS_USAGE, and so are two checksums for one name.
+ * case, "sha256:HEX", "*name", "./name", the BSD form, blank lines and comments.
+ * Any other line is an error with STATUS_USAGE, and so are two checksums for one name.
  */
 #pragma once
 
@@ -15,7 +15,7 @@
 enum { CHECKSUM_LIST_LIMIT = 64 << 20 };
 
 struct checksum_entry {
-    char *name; /* "" for a checksum that stands alone on its line */
+    char *name; /* "" for a checksum that stands alone on its line, or is a whole list and of standard input */
     char sha256[SHA256_HEX_SIZE];
 };
 
@@ -24,6 +24,7 @@ struct checksum_list {
     struct checksum_entry *entries;
     size_t count;
     size_t capacity;
+    bool has_comments;
 };
 
 /* `origin` names the bytes in messages. A list without a single checksum is an error. */
@@ -31,6 +32,10 @@ bool checksum_list_parse(const void *bytes, size_t size, const char *origin, str
                          struct error *err);
 /* "-" is standard input. */
 bool checksum_list_read(const char *path, struct checksum_list *list, struct error *err);
+
+/* Whether a file is a list, or empty; and whether it also has no comment, so that a new list can take its place. */
+bool checksum_file_is_list(const char *path);
+bool checksum_file_is_bare_list(const char *path);
 
 void checksum_list_add(struct checksum_list *list, const char *name, const char *sha256);
 void checksum_list_sort(struct checksum_list *list);

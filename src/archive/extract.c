@@ -1,8 +1,9 @@
 #include "archive/extract.h"
 
-#include "archive/stamp.h"
+#include "archive/earlier_tree.h"
 #include "archive/tree_writer.h"
 #include "base/fs.h"
+#include "base/keep.h"
 #include "base/lock.h"
 #include "base/log.h"
 #include "base/path.h"
@@ -22,6 +23,7 @@ struct extraction {
     char *staging;
     char *aside; /* holds the earlier folder, where two cannot be swapped in one step */
     char *stamp;
+    char *new_stamp; /* takes the stamp's place once the folder has been replaced */
     struct lock lock;
 };
 
@@ -29,7 +31,7 @@ static void extraction_clear(struct extraction *job)
 {
     auto_error struct error ignored = {0};
     archive_reader_free(&job->reader);
-    if (job->lock.fd >= 0 && !tree_remove(job->staging, &ignored))
+    if (job->lock.fd >= 0 && !(tree_remove(job->new_stamp, &ignored) && tree_remove(job->staging, &ignored)))
         log_warn("%s", ignored.message);
     lock_remove(&job->lock);
     free(job->top);
@@ -37,6 +39,7 @@ static void extraction_clear(struct extraction *job)
     free(job->staging);
     free(job->aside);
     free(job->stamp);
+    free(job->new_stamp);
 }
 
 static bool check_sum(const struct extraction *job, const char *actual, struct error *err)
@@ -82,6 +85,7 @@ static bool find_top(struct extraction *job, const char *destination, struct err
     job->staging = path_sibling(job->folder, ".tmp");
     job->aside = path_sibling(job->folder, ".replaced");
     job->stamp = path_sibling(job->folder, ".extracted");
+    job->new_stamp = path_sibling(job->folder, ".extracted.tmp");
     return check_in_top(job, err);
 }
 
@@ -118,9 +122,10 @@ static bool take_over(struct extraction *job, struct error *err)
 static bool is_unchanged(const struct extraction *job, char sha256[SHA256_HEX_SIZE])
 {
     auto_error struct error ignored = {0};
-    char stamped[SHA256_HEX_SIZE];
-    return fs_is_file(job->archive) && stamp_read(job->stamp, job->folder, stamped) &&
-           sha256_file(job->archive, sha256, &ignored) && text_equal(sha256, stamped);
+    auto_stamp struct stamp stamp = {0};
+    if (fs_is_file(job->archive))
+        stamp_read(job->stamp, job->folder, &stamp);
+    return stamp.intact && sha256_file(job->archive, sha256, &ignored) && text_equal(sha256, stamp.archive_sha256);
 }
 
 static bool stage(struct extraction *job, char sha256[SHA256_HEX_SIZE], struct error *err)
@@ -152,6 +157,24 @@ static bool swap_in(const struct extraction *job, struct error *err)
     return false;
 }
 
+static bool replace_folder(const struct extraction *job, char **kept, struct error *err)
+{
+    auto_stamp struct stamp stamp = {0};
+    auto_earlier_tree struct earlier_tree earlier = {0};
+    stamp_read(job->stamp, job->folder, &stamp);
+    if (!stamp.intact && !earlier_tree_survey(job->folder, &stamp, job->staging, &earlier, err))
+        return false;
+    if (!earlier.has_users_data)
+        return signals_check(err) && swap_in(job, err);
+
+    const char *why = stamp.entries ? "has files that were added or changed after xlabuild unpacked it"
+                                    : "was not unpacked by xlabuild";
+    if (!keep_aside(job->folder, why, kept, err) || !fs_rename(job->staging, job->folder, err))
+        return false;
+    earlier_tree_thin(&earlier, *kept);
+    return true;
+}
+
 bool archive_extract(const char *archive, const char *sha256, const char *destination, struct extract_result *result,
                      struct error *err)
 {
@@ -162,12 +185,13 @@ bool archive_extract(const char *archive, const char *sha256, const char *destin
     result->unchanged = is_unchanged(&job, result->sha256);
     if (result->unchanged)
         return check_sum(&job, result->sha256, err);
-    return stage(&job, result->sha256, err) && stamp_write(job.stamp, job.staging, result->sha256, err) &&
-           signals_check(err) && swap_in(&job, err);
+    return stage(&job, result->sha256, err) && stamp_write(job.new_stamp, job.staging, result->sha256, err) &&
+           replace_folder(&job, &result->kept, err) && fs_rename(job.new_stamp, job.stamp, err);
 }
 
 void extract_result_clear(struct extract_result *result)
 {
     free(result->folder);
+    free(result->kept);
     *result = (struct extract_result){0};
 }

@@ -4,7 +4,8 @@
  * The archive is hashed, inflated and written in one pass, to a hidden sibling of
  * its top folder. That takes the folder's place only when the checksum and the
  * gzip trailer are right. A rerun removes what a killed run left. Besides the top
- * folder, only its stamp (stamp.h) stays, as ".TOP.extracted".
+ * folder, only its stamp (stamp.h) stays, as ".TOP.extracted". What the user put
+ * in the earlier folder is never deleted, but moved aside (base/keep.h).
  */
 #pragma once
 
@@ -13,6 +14,7 @@
 /* Start from {0}. */
 struct extract_result {
     char *folder; /* the top folder, under the destination */
+    char *kept;   /* where the user's files from the earlier folder are now, or NULL */
     char sha256[SHA256_HEX_SIZE];
     bool unchanged; /* it already held this archive's contents, and was left alone */
 };

@@ -13,6 +13,7 @@
 
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum {
     START_OF_2000 = 946684800,
@@ -172,7 +173,8 @@ static bool write_entry(const struct pack_entry *entry, void *context, struct er
     return copy_content(packer, entry, err) && gzip_writer_add(packer->gzip, zeros, tar_padding(entry->size), err);
 }
 
-bool pack_write(struct pack_list *list, const char *path, int jobs, struct pack_result *result, struct error *err)
+static bool fill(struct atomic_file *file, struct pack_list *list, const char *path, int jobs,
+                 struct pack_result *result, struct error *err)
 {
     struct packer packer = {0};
     struct archive_tally tally = {0};
@@ -183,11 +185,10 @@ bool pack_write(struct pack_list *list, const char *path, int jobs, struct pack_
     if (!check_names(list, err) || !walk_entries(list, count_entry, &tally, err))
         return error_context(err, "cannot pack '%s'", path);
 
-    auto_atomic_file struct atomic_file file = ATOMIC_FILE_INIT;
     auto_gzip_writer struct gzip_writer *gzip = NULL;
     jobs = jobs > 0 ? jobs : machine_cpus();
-    if (!atomic_file_open(&file, path, 0644, err) ||
-        !gzip_writer_open(&gzip, file.fd, path, jobs < MOST_JOBS ? jobs : MOST_JOBS,
+    if (!atomic_file_open(file, path, 0644, err) ||
+        !gzip_writer_open(&gzip, file->fd, path, jobs < MOST_JOBS ? jobs : MOST_JOBS,
                           tally.bytes + tally.entries * TAR_BLOCK, err))
         return false;
 
@@ -202,5 +203,30 @@ bool pack_write(struct pack_list *list, const char *path, int jobs, struct pack_
         return false;
     result->files = packer.files;
     result->unpacked_size = tally.bytes;
-    return atomic_file_commit(&file, err);
+    return true;
+}
+
+bool pack_write(struct pack_list *list, const char *path, int jobs, struct pack_result *result, struct error *err)
+{
+    auto_atomic_file struct atomic_file file = ATOMIC_FILE_INIT;
+    return fill(&file, list, path, jobs, result, err) && atomic_file_commit(&file, err);
+}
+
+static bool was_packed_here(const char *path)
+{
+    unsigned char block[TAR_BLOCK];
+    gzFile file = gzopen(path, "rb");
+    if (!file)
+        return false;
+    bool ours = gzread(file, block, sizeof block) == sizeof block && !gzdirect(file) && tar_header_is_ours(block);
+    gzclose(file);
+    return ours;
+}
+
+bool pack_write_sparing(struct pack_list *list, const char *path, int jobs, struct pack_result *result,
+                        struct error *err)
+{
+    auto_atomic_file struct atomic_file file = ATOMIC_FILE_INIT;
+    return fill(&file, list, path, jobs, result, err) &&
+           atomic_file_commit_sparing(&file, was_packed_here, "is not an archive that xlabuild packed", err);
 }

@@ -54,3 +54,6 @@ bool pack_time(uint64_t *seconds, struct error *err);
  * threads, or 0 for one a processor. Two entries with one name are an error.
  */
 bool pack_write(struct pack_list *list, const char *path, int jobs, struct pack_result *result, struct error *err);
+/* The same for a path that the user named: a file there that is no archive of pack_write's is kept (base/keep.h). */
+bool pack_write_sparing(struct pack_list *list, const char *path, int jobs, struct pack_result *result,
+                        struct error *err);

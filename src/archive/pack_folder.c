@@ -1,16 +1,20 @@
 #include "archive/pack_folder.h"
 
 #include "archive/capacity.h"
+#include "base/json.h"
 #include "base/path.h"
+#include "base/signals.h"
 #include "base/text.h"
 #include "base/tree.h"
 
 #include <errno.h>
+#include <string.h>
 
 /* One walk: of the root, or of a folder that a link points at. */
 struct listing {
     struct pack_list *list;
     struct archive_tally *tally;
+    json_t *walked;   /* for each folder that a link has led to, where its entries are in `list`: [first, end] */
     const char *root; /* resolved */
     const char *name; /* of the walked folder, in the archive */
     const char *link; /* the link that led here, resolved up to its own name */
@@ -18,6 +22,15 @@ struct listing {
 };
 
 static bool add_entry(struct tree_entry *entry, void *context, struct error *err);
+
+/* Links to folders can multiply a tree, so the limits apply while listing. */
+static bool add_counted(const struct listing *listing, const struct pack_entry *entry, struct error *err)
+{
+    if (!archive_tally_add(listing->tally, entry->name, entry->size, err))
+        return error_hint(err, "leave something out, or use shorter paths; each link is packed as a whole copy");
+    pack_list_add(listing->list, entry);
+    return true;
+}
 
 static bool add_real(const struct listing *listing, const char *name, const char *path, const struct stat *status,
                      struct error *err)
@@ -29,11 +42,23 @@ static bool add_real(const struct listing *listing, const char *name, const char
         error_set(err, STATUS_USAGE, "'%s' is neither a file nor a folder", path);
         return error_hint(err, "move it away: an archive holds no devices, pipes or sockets");
     }
-    /* Links to folders can multiply a tree, so the limits apply while listing. */
-    if (!archive_tally_add(listing->tally, name, entry.size, err))
-        return error_hint(err, "leave something out, or use shorter paths");
-    pack_list_add(listing->list, &entry);
-    return true;
+    return add_counted(listing, &entry, err);
+}
+
+/* Lists a folder under another name without reading it again. Its own entry is the first of the range. */
+static bool add_again(const struct listing *listing, const char *name, const json_t *range, struct error *err)
+{
+    size_t first = (size_t)json_integer_value(json_array_get(range, 0));
+    size_t end = (size_t)json_integer_value(json_array_get(range, 1));
+    size_t old_length = strlen(listing->list->entries[first].name);
+    for (size_t i = first; i < end; i++) {
+        struct pack_entry entry = listing->list->entries[i];
+        auto_free char *renamed = xformat("%s%s", name, entry.name + old_length);
+        entry.name = renamed;
+        if (!add_counted(listing, &entry, err))
+            return false;
+    }
+    return signals_check(err);
 }
 
 static bool is_being_followed(const struct listing *listing, const char *link)
@@ -58,9 +83,17 @@ static bool add_link(const struct listing *listing, const char *name, const char
         error_set(err, STATUS_USAGE, "the link '%s' leads back to itself", link);
         return error_hint(err, "remove it: an archive holds copies instead of links");
     }
-    struct listing inner = {listing->list, listing->tally, listing->root, name, link, listing};
-    return add_real(listing, name, target, &status, err) &&
-           (!S_ISDIR(status.st_mode) || tree_walk(target, add_entry, &inner, err));
+    if (!S_ISDIR(status.st_mode))
+        return add_real(listing, name, target, &status, err);
+    if (json_object_get(listing->walked, target))
+        return add_again(listing, name, json_object_get(listing->walked, target), err);
+
+    struct listing inner = {listing->list, listing->tally, listing->walked, listing->root, name, link, listing};
+    json_int_t first = (json_int_t)listing->list->count;
+    if (!add_real(listing, name, target, &status, err) || !tree_walk(target, add_entry, &inner, err))
+        return false;
+    json_object_set_new_nocheck(listing->walked, target, json_pack("[II]", first, (json_int_t)listing->list->count));
+    return true;
 }
 
 static bool add_entry(struct tree_entry *entry, void *context, struct error *err)
@@ -95,7 +128,8 @@ bool pack_list_add_folder(struct pack_list *list, const char *folder, const char
         return error_hint(err, "give -o a path outside '%s'", folder);
     }
     auto_free char *absolute = path_absolute(folder);
-    struct listing listing = {list, &(struct archive_tally){0}, root, path_basename(absolute)};
+    json_auto_t *walked = json_object();
+    struct listing listing = {list, &(struct archive_tally){0}, walked, root, path_basename(absolute)};
     return (add_real(&listing, listing.name, root, &status, err) && tree_walk(root, add_entry, &listing, err)) ||
            error_context(err, "cannot pack '%s'", folder);
 }

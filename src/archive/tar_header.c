@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct ustar {
@@ -117,4 +118,22 @@ size_t tar_header_format(const struct tar_header *header, unsigned char out[TAR_
     size_t length = name_fits && header->size <= TAR_NUMBER_MAX ? 0 : put_pax(header, !name_fits, out);
     memcpy(out + length, &block, sizeof block);
     return length + sizeof block;
+}
+
+static uint64_t get_number(const char field[12])
+{
+    char digits[12] = {0};
+    memcpy(digits, field, sizeof digits - 1);
+    return strtoull(digits, NULL, 8);
+}
+
+bool tar_header_is_ours(const unsigned char first[TAR_BLOCK])
+{
+    struct ustar found;
+    struct ustar ours = {0};
+    memcpy(&found, first, sizeof found);
+    memcpy(ours.name, found.name, sizeof ours.name);
+    finish(&ours, found.type == TYPE_PAX ? TYPE_PAX : TYPE_FOLDER,
+           &(struct tar_header){.size = get_number(found.size), .mtime = get_number(found.mtime)});
+    return memcmp(&ours, &found, sizeof ours) == 0;
 }

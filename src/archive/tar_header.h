@@ -27,5 +27,8 @@ struct tar_header {
 /* Returns the length, a multiple of TAR_BLOCK. */
 size_t tar_header_format(const struct tar_header *header, unsigned char out[TAR_HEADER_MAX]);
 
+/* Whether an archive's first block is, byte for byte, one that tar_header_format writes for a top folder. */
+bool tar_header_is_ours(const unsigned char first[TAR_BLOCK]);
+
 /* The zeros that follow `size` bytes of content. */
 size_t tar_padding(uint64_t size);

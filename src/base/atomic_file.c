@@ -1,6 +1,7 @@
 #include "base/atomic_file.h"
 
 #include "base/fs.h"
+#include "base/keep.h"
 #include "base/path.h"
 
 #include <errno.h>
@@ -12,6 +13,11 @@ bool atomic_file_open(struct atomic_file *file, const char *path, mode_t mode, s
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
         error_set(err, STATUS_USAGE, "cannot replace '%s': it is not an ordinary file", path);
+        return error_hint(err, "name a file to write");
+    }
+    /* The rename would replace the link /dev/stdout itself. */
+    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && fs_is_open_as(path, STDOUT_FILENO)) {
+        error_set(err, STATUS_USAGE, "cannot replace '%s': it is standard output", path);
         return error_hint(err, "name a file to write");
     }
     auto_free char *sibling = path_sibling(path, ".tmp");
@@ -26,10 +32,13 @@ bool atomic_file_open(struct atomic_file *file, const char *path, mode_t mode, s
     return fchmod(file->fd, mode) == 0 || (mode & S_IROTH) || error_errno(err, "cannot protect '%s'", path);
 }
 
-bool atomic_file_commit(struct atomic_file *file, struct error *err)
+static bool sync_bytes(const struct atomic_file *file, struct error *err)
 {
-    if (fsync(file->fd) != 0 && errno != EINVAL)
-        return error_errno(err, "cannot write '%s'", file->path);
+    return fsync(file->fd) == 0 || errno == EINVAL || error_errno(err, "cannot write '%s'", file->path);
+}
+
+static bool take_name(struct atomic_file *file, struct error *err)
+{
     if (!fs_rename(file->sibling.path, file->path, err))
         return false;
     auto_free char *parent = path_dirname(file->path);
@@ -38,6 +47,21 @@ bool atomic_file_commit(struct atomic_file *file, struct error *err)
         fsync(folder);
     atomic_file_abandon(file);
     return true;
+}
+
+bool atomic_file_commit(struct atomic_file *file, struct error *err)
+{
+    return sync_bytes(file, err) && take_name(file, err);
+}
+
+bool atomic_file_commit_sparing(struct atomic_file *file, bool (*is_ours)(const char *path), const char *why,
+                                struct error *err)
+{
+    if (!sync_bytes(file, err))
+        return false;
+    struct stat status;
+    bool foreign = stat(file->path, &status) == 0 && status.st_size > 0 && !is_ours(file->path);
+    return (!foreign || keep_aside(file->path, why, NULL, err)) && take_name(file, err);
 }
 
 void atomic_file_abandon(struct atomic_file *file)

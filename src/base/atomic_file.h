@@ -23,6 +23,9 @@ struct atomic_file {
 bool atomic_file_open(struct atomic_file *file, const char *path, mode_t mode, struct error *err);
 /* Syncs, renames and closes. */
 bool atomic_file_commit(struct atomic_file *file, struct error *err);
+/* The same for a name that the user gave: a file there that is neither empty nor `is_ours` is kept (keep.h). */
+bool atomic_file_commit_sparing(struct atomic_file *file, bool (*is_ours)(const char *path), const char *why,
+                                struct error *err);
 void atomic_file_abandon(struct atomic_file *file);
 #define auto_atomic_file CLEANUP(atomic_file_abandon)
 

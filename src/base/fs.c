@@ -44,6 +44,25 @@ bool fs_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+static bool is_file_of(const char *path, const struct stat *other)
+{
+    struct stat status;
+    return S_ISREG(other->st_mode) && stat(path, &status) == 0 && status.st_dev == other->st_dev &&
+           status.st_ino == other->st_ino;
+}
+
+bool fs_same_file(const char *left, const char *right)
+{
+    struct stat status;
+    return stat(right, &status) == 0 && is_file_of(left, &status);
+}
+
+bool fs_is_open_as(const char *path, int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && is_file_of(path, &status);
+}
+
 bool fs_open(const char *path, int *fd, struct error *err)
 {
     struct stat status;
@@ -141,17 +160,27 @@ static bool create_fresh(const char *path, mode_t mode, int *fd, struct error *e
     return *fd >= 0 || error_errno(err, "cannot write '%s'", path);
 }
 
+/* A network filesystem may report a full disk only now. */
+static bool close_written(int *fd, const char *path, struct error *err)
+{
+    int result = close(*fd);
+    *fd = -1;
+    return result == 0 || errno == EINTR || error_errno(err, "cannot write '%s'", path);
+}
+
 bool fs_write(const char *path, const void *bytes, size_t size, mode_t mode, struct error *err)
 {
     auto_close int fd = -1;
-    return create_fresh(path, mode, &fd, err) && fs_write_all(fd, bytes, size, path, err);
+    return create_fresh(path, mode, &fd, err) && fs_write_all(fd, bytes, size, path, err) &&
+           close_written(&fd, path, err);
 }
 
 bool fs_copy(const char *from, const char *to, mode_t mode, struct error *err)
 {
     auto_close int source = -1;
     auto_close int copy = -1;
-    return fs_open(from, &source, err) && create_fresh(to, mode, &copy, err) && fs_copy_fd(source, copy, to, err);
+    return fs_open(from, &source, err) && create_fresh(to, mode, &copy, err) && fs_copy_fd(source, copy, to, err) &&
+           close_written(&copy, to, err);
 }
 
 bool fs_make_folders(const char *path, struct error *err)

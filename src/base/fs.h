@@ -19,6 +19,9 @@ void fs_close(int *fd);
 bool fs_exists(const char *path);
 bool fs_is_file(const char *path);
 bool fs_is_folder(const char *path);
+/* Whether both lead to one ordinary file. */
+bool fs_same_file(const char *left, const char *right);
+bool fs_is_open_as(const char *path, int fd);
 
 /* Opens for reading; a folder is an error. */
 bool fs_open(const char *path, int *fd, struct error *err);

@@ -6,6 +6,7 @@
 #include <openssl/evp.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 enum { CHUNK_SIZE = 256 * 1024 };
 
@@ -81,11 +82,19 @@ bool sha256_file_matches(const char *path, const char *hex)
     return sha256_file(path, found, &unread) && text_equal(found, hex);
 }
 
+size_t sha256_label_length(const char *text)
+{
+    static const char label[] = "sha256:";
+    return strncasecmp(text, label, strlen(label)) == 0 ? strlen(label) + strspn(text + strlen(label), " ") : 0;
+}
+
 bool sha256_parse(const char *text, char hex[SHA256_HEX_SIZE])
 {
-    if (strlen(text) != SHA256_HEX_SIZE - 1 || !text_only(text, TEXT_DIGITS "abcdefABCDEF"))
+    auto_free char *trimmed = text_trimmed(text);
+    const char *digits = trimmed + sha256_label_length(trimmed);
+    if (strlen(digits) != SHA256_HEX_SIZE - 1 || !text_only(digits, TEXT_DIGITS "abcdefABCDEF"))
         return false;
-    memmove(hex, text, SHA256_HEX_SIZE);
+    memcpy(hex, digits, SHA256_HEX_SIZE);
     text_lower(hex);
     return true;
 }

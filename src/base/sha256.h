@@ -23,5 +23,7 @@ bool sha256_file(const char *path, char hex[SHA256_HEX_SIZE], struct error *err)
 /* True when the file can be read, and has this checksum. */
 bool sha256_file_matches(const char *path, const char *hex);
 
-/* True when `text` is 64 hex digits in either case, which go to `hex`. */
+/* True when `text` is 64 hex digits in either case, which go to `hex`. Blanks and a label may surround them. */
 bool sha256_parse(const char *text, char hex[SHA256_HEX_SIZE]);
+/* The length of the "sha256:" that GitHub and the engines put before the digits; 0 without it. */
+size_t sha256_label_length(const char *text);

@@ -49,7 +49,9 @@ static char *next_step(const struct plan *plan)
     auto_strlist struct strlist words = {0};
     struct platform host = platform_host();
     if (!text_equal(plan->recipe->archive, exla_archive) || !platform_equal(&host, &plan->variant.platform)) {
-        strlist_push(&words, "xlabuild", "extract", plan->archive, "-C", ".");
+        /* Not the current folder, where the top folder's name may be the source's. */
+        auto_free char *folder = path_join(plan->slot_folder, "unpacked");
+        strlist_push(&words, "xlabuild", "extract", plan->archive, "-C", folder);
         return shell_join(&words);
     }
     strlist_push(&words, "xlabuild", "env", plan->variant.target);

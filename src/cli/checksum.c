@@ -7,6 +7,7 @@
 #include "cli/release_command.h"
 #include "release/inventory.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -23,20 +24,52 @@ static json_t *describe(const struct checksum_entry *entry)
     return json_pack("{so ss}", "name", json_from_text(entry->name), "sha256", entry->sha256);
 }
 
-static bool list_files(const struct strlist *paths, struct checksum_list *list, struct error *err)
+static bool list_standard_input(const char *output, struct checksum_list *list, struct error *err)
 {
-    if (!paths->count && isatty(STDIN_FILENO)) {
-        error_set(err, STATUS_USAGE, "nothing to checksum");
-        return error_hint(err, "name files, a list with --check, or a release with --repo or --tag");
+    if ((fcntl(STDIN_FILENO, F_GETFL) & O_ACCMODE) == O_WRONLY)
+        return error_set(err, STATUS_FAILURE, "cannot read standard input: it is closed");
+    if (output && fs_is_open_as(output, STDIN_FILENO)) {
+        error_set(err, STATUS_USAGE, "cannot replace '%s': it is standard input", output);
+        return error_hint(err, "give -o another name, such as '%s" CHECKSUM_SIDECAR_SUFFIX "'", output);
     }
-    for (size_t i = 0; i < (paths->count ? paths->count : 1); i++) {
-        const char *path = paths->count ? paths->items[i] : "-";
-        char sha256[SHA256_HEX_SIZE];
-        if (!sha256_file(text_equal(path, "-") ? "/dev/stdin" : path, sha256, err))
-            return false;
-        checksum_list_add(list, path, sha256);
-    }
+    char sha256[SHA256_HEX_SIZE];
+    if (!sha256_file("/dev/stdin", sha256, err))
+        return false;
+    checksum_list_add(list, "-", sha256);
     return true;
+}
+
+/* `*` also matches the list of the run before, or the one that the shell has just made for `>`. */
+static bool list_file(const char *path, const char *output, struct checksum_list *list, struct error *err)
+{
+    bool is_output = output ? fs_same_file(path, output) : fs_is_open_as(path, STDOUT_FILENO);
+    if (is_output && output && !checksum_file_is_list(output)) {
+        error_set(err, STATUS_USAGE, "cannot replace '%s': it is one of the files to checksum", output);
+        return error_hint(err, "give -o another name, such as '%s" CHECKSUM_SIDECAR_SUFFIX "'", output);
+    }
+    char sha256[SHA256_HEX_SIZE];
+    if (is_output)
+        log_detail("leaving '%s' out of its own list", path);
+    else if (sha256_file(path, sha256, err))
+        checksum_list_add(list, path, sha256);
+    else
+        return false;
+    return true;
+}
+
+static bool list_files(const struct strlist *paths, const char *output, struct checksum_list *list, struct error *err)
+{
+    if (!paths->count && !isatty(STDIN_FILENO))
+        return list_standard_input(output, list, err);
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *path = paths->items[i];
+        if (!(text_equal(path, "-") ? list_standard_input(output, list, err) : list_file(path, output, list, err)))
+            return false;
+    }
+    if (list->count)
+        return true;
+    error_set(err, STATUS_USAGE, "nothing to checksum%s", paths->count ? " but the list itself" : "");
+    return error_hint(err, "name files, a list with --check, or a release with --repo or --tag");
 }
 
 static bool list_release(const struct checksum_args *args, struct checksum_list *list, struct error *err)
@@ -62,11 +95,18 @@ static bool list_release(const struct checksum_args *args, struct checksum_list 
     return inventory_checksums(&inventory, list, err);
 }
 
+static bool save_list(const char *path, const struct strbuf *text, struct error *err)
+{
+    auto_atomic_file struct atomic_file file = ATOMIC_FILE_INIT;
+    return atomic_file_open(&file, path, 0644, err) && fs_write_all(file.fd, text->data, text->length, path, err) &&
+           atomic_file_commit_sparing(&file, checksum_file_is_bare_list, "holds more than checksums", err);
+}
+
 static bool write_list(const struct checksum_args *args, const struct checksum_list *list, struct error *err)
 {
     auto_strbuf struct strbuf text = {0};
     checksum_list_format(list, &text);
-    if (args->output && !atomic_file_write(args->output, text.data, text.length, 0644, err))
+    if (args->output && !save_list(args->output, &text, err))
         return false;
     json_auto_t *files = json_array();
     for (size_t i = 0; i < list->count; i++)
@@ -138,7 +178,7 @@ static bool run(const struct invocation *call, struct error *err)
     if (args->check)
         return check_files(args, &call->operands, err);
     auto_checksum_list struct checksum_list list = {0};
-    return (of_release ? list_release(args, &list, err) : list_files(&call->operands, &list, err)) &&
+    return (of_release ? list_release(args, &list, err) : list_files(&call->operands, args->output, &list, err)) &&
            write_list(args, &list, err);
 }
 

@@ -122,9 +122,10 @@ static bool extract_one(const struct work *work, size_t index, json_t *results, 
     log_info("%s '%s'%s", result.unchanged ? "already extracted" : "extracted", archive,
              checksum ? ", whose checksum is right" : "");
     if (results)
-        json_array_append_new(results, json_pack("{so so ss sb sb}", "archive", json_from_text(archive), "path",
+        json_array_append_new(results, json_pack("{so so ss sb sb so}", "archive", json_from_text(archive), "path",
                                                  json_from_text(result.folder), "sha256", result.sha256, "verified",
-                                                 checksum != NULL, "unchanged", result.unchanged));
+                                                 checksum != NULL, "unchanged", result.unchanged, "kept",
+                                                 json_from_text(result.kept)));
     else
         puts(result.folder);
     return true;
@@ -179,7 +180,8 @@ const struct command extract_command = {
     .operands = "[ARCHIVE...]",
     .summary = "Verify and unpack archives, whole or not at all",
     .description = "Replaces the archive's top folder in DIR, once the checksum and the gzip trailer are right, and "
-                   "touches nothing else there. A folder that already holds the same contents is left alone. Several "
+                   "touches nothing else there. Files in it that xlabuild did not unpack are kept in TOP.kept. "
+                   "A folder that already holds the same contents is left alone. Several "
                    "archives each get a folder in DIR. Without any, it unpacks all that were built. Prints each "
                    "unpacked folder.",
     .examples = WORDS("xlabuild extract xla_extension-0.10.0-x86_64-linux-gnu-cpu.tar.gz -C cache",

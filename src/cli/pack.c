@@ -38,7 +38,7 @@ static bool run(const struct invocation *call, struct error *err)
     auto_pack_list struct pack_list list = {0};
     struct pack_result result;
     if (!pack_list_add_folder(&list, call->operands.items[0], path, err) ||
-        !pack_write(&list, path, args->jobs, &result, err))
+        !pack_write_sparing(&list, path, args->jobs, &result, err))
         return false;
     print_result(path, &result, args->json);
     return true;

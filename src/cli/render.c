@@ -1,6 +1,6 @@
 #include "base/path.h"
 #include "cli/build_command.h"
-#include "recipe/dockerfile.h"
+#include "cli/render_folder.h"
 
 #include <stdio.h>
 
@@ -21,7 +21,7 @@ static bool run(const struct invocation *call, struct error *err)
         return true;
     }
     auto_free char *folder = path_absolute(args->output);
-    if (!dockerfile_write_context(&plan, folder, err))
+    if (!render_folder(&plan, folder, err))
         return false;
     puts(folder);
     return true;

@@ -71,6 +71,13 @@ static bool read_part(const char *part, struct platform *found)
     return text_among(part, WORDS("unknown", "pc", "apple", "redhat", "suse", "alpine"));
 }
 
+/* In ARCH-VENDOR-linux, anyone who makes a toolchain chooses the word: nerves, poky, conda, buildroot. */
+static bool is_vendor(const struct strlist *parts, size_t index)
+{
+    return index == 1 && parts->count > 2 && text_equal(parts->items[2], "linux") &&
+           text_only(parts->items[1], TEXT_ALNUM "_") && !read_part(parts->items[1], &(struct platform){0});
+}
+
 bool platform_parse(const char *text, struct platform *platform, struct error *err)
 {
     auto_free char *folded = text_lower(text_trimmed(text));
@@ -79,7 +86,7 @@ bool platform_parse(const char *text, struct platform *platform, struct error *e
     struct platform found = {0};
     bool understood = true;
     for (size_t i = 0; i < parts.count; i++)
-        understood = understood && read_part(parts.items[i], &found);
+        understood = understood && (is_vendor(&parts, i) || read_part(parts.items[i], &found));
     if (!understood || !found.arch || (!found.os && parts.count > 1)) {
         error_set(err, STATUS_USAGE, "unknown platform '%s'", text);
         return error_hint(err, "write ARCH-OS or ARCH-OS-ABI, such as x86_64-linux-gnu or aarch64-darwin");

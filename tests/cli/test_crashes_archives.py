@@ -60,10 +60,11 @@ def kill_at_random(xlabuild, command, first_trace, reset):
 
 @pytest.mark.mishap(18)
 def test_pack_killed_at_random(xlabuild, archive, tmp_path):
-    out = write_tree(tmp_path / "out", {"a.tar.gz": "earlier"})
+    out = tmp_path / "out"
+    earlier = xlabuild("pack", "top/include", "-o", "out/a.tar.gz").path.read_bytes()
     target, whole = out / "a.tar.gz", archive.read_bytes()
-    for number in kill_at_random(xlabuild, PACK, out / ".a.tar.gz.tmp", lambda: target.write_text("earlier")):
-        assert target.read_bytes() in (b"earlier", whole)
+    for number in kill_at_random(xlabuild, PACK, out / ".a.tar.gz.tmp", lambda: target.write_bytes(earlier)):
+        assert target.read_bytes() in (earlier, whole)
         assert number == signal.SIGKILL or os.listdir(out) == ["a.tar.gz"]
         xlabuild(*PACK)
         assert (target.read_bytes() == whole, os.listdir(out)) == (True, ["a.tar.gz"])
@@ -73,10 +74,11 @@ def test_extract_killed_at_random(xlabuild, tree, archive, tmp_path):
     out = tmp_path / "out"
     command = ("extract", archive, "-C", out, "--sha256", sha256(archive))
     old, new = snapshot(write_tree(out, OLD) / "top"), snapshot(tree)
+    earlier = xlabuild("pack", out / "top", "-o", "earlier.tar.gz").path
 
     def reset():
         subprocess.run(["rm", "-r", out / "top"], check=True)
-        write_tree(out, OLD)
+        xlabuild("extract", earlier, "-C", out)
 
     for number in kill_at_random(xlabuild, command, out / ".top.lock", reset):
         assert snapshot(out / "top") in (old, new)
@@ -113,7 +115,7 @@ def test_extract_stops_while_its_input_stalls(xlabuild, archive, tmp_path):
     process.stdin.flush()
     wait_until((tmp_path / "out/.top.tmp").exists)
     process.terminate()
-    assert process.wait(30) == 143
+    assert process.wait(30) == -signal.SIGTERM
     xlabuild.finish(process, status=143)
     assert os.listdir(tmp_path / "out") == []
 

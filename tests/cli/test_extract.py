@@ -41,7 +41,7 @@ def test_replaces_only_its_top_folder(xlabuild, archive, out, tmp_path):
     expected = write_tree(tmp_path / "expected", {"lib/libx.so": NOISE, "include/a.h": "new"})
     assert snapshot(out / "top") == snapshot(expected)
     assert (out / "neighbour/file").read_text() == "mine"
-    assert sorted(os.listdir(out)) == [".top.extracted", "neighbour", "top"]
+    assert sorted(os.listdir(out)) == [".top.extracted", "neighbour", "top", "top.kept"]
 
 
 def test_skips_unchanged_content_under_any_name(xlabuild, archive, out):

@@ -3,6 +3,7 @@
 import gzip
 import os
 import random
+import subprocess
 import tarfile
 import zlib
 from pathlib import Path
@@ -181,3 +182,23 @@ def test_refuses_what_extract_would(xlabuild, tree):
     with open(tree / "huge", "wb") as file:
         file.truncate(33 << 30)
     assert "over the limit of 32 GiB" in xlabuild("pack", "top", "-o", "a.tar.gz", status=5).stderr
+
+
+def doubling_links(top, levels):
+    write_tree(top, {f"{levels}/leaf": "leaf", **{str(level): None for level in range(levels)}})
+    for level in range(levels):
+        for name in ("a", "bb"):
+            (top / str(level) / name).symlink_to(f"../{level + 1}")
+
+
+def test_a_folder_that_several_links_lead_to_is_copied_for_each(xlabuild, tmp_path):
+    doubling_links(tmp_path / "top", 4)
+    subprocess.run(["cp", "-RL", "top", "copy"], cwd=tmp_path, check=True)
+    archive = xlabuild("pack", "top", "-o", "a.tar.gz").path
+    assert snapshot(xlabuild("extract", archive, "-C", "out").path) == snapshot(tmp_path / "copy")
+
+
+def test_links_that_double_at_each_level_meet_the_limit(xlabuild, tmp_path):
+    doubling_links(tmp_path / "top", 30)
+    stderr = xlabuild("pack", "top", "-o", "a.tar.gz", status=5).stderr
+    assert "limit of 500000 entries" in stderr and "each link is packed as a whole copy" in stderr
