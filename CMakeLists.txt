@@ -49,6 +49,8 @@ add_library(xlabuild_core STATIC ${sources} embedded_files.c)
 target_include_directories(xlabuild_core PUBLIC src)
 target_include_directories(xlabuild_core SYSTEM PUBLIC ${DEFLATE_INCLUDE})
 target_link_libraries(xlabuild_core PUBLIC PkgConfig::LIBRARIES ${DEFLATE_LIBRARY} Iconv::Iconv Threads::Threads)
+# For its demangler. By SONAME, because the plain name comes only with a C++ compiler.
+target_link_libraries(xlabuild_core PUBLIC $<IF:$<PLATFORM_ID:Darwin>,-lc++,-l:libstdc++.so.6>)
 # ISA-L is optional: it inflates twice as fast as zlib.
 pkg_check_modules(ISAL IMPORTED_TARGET libisal)
 if(ISAL_FOUND)

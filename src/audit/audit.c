@@ -84,9 +84,15 @@ static bool check_library(const struct check *check, struct error *err)
         return true;
     check_loadable(check);
     check_ceilings(check);
-    for (size_t i = 0; i < check->policy->built.count; i++)
-        if (contents_find(check->contents, check->policy->built.items[i]) == library)
-            check_expectations(check, check->policy->built.items[i]);
+    bool is_built = false;
+    for (size_t i = 0; i < check->policy->built.count; i++) {
+        if (contents_find(check->contents, check->policy->built.items[i]) != library)
+            continue;
+        check_expectations(check, check->policy->built.items[i]);
+        is_built = true;
+    }
+    if (is_built || !check->policy->recipe)
+        check_undefined(check);
     return !check->policy->host || check_host(check, err);
 }
 

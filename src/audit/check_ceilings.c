@@ -1,5 +1,6 @@
-/* The newest glibc and libstdc++ that a library may ask for. */
+/* The newest glibc, libstdc++ and libgcc_s that a library may ask for. */
 #include "audit/checks.h"
+#include "audit/symbol_name.h"
 #include "base/text.h"
 
 /* The number in a version such as "GLIBC_2.34", or NULL if it is not of this family. */
@@ -37,6 +38,20 @@ static const char *cxxabi_beside(const char *glibcxx)
     return NULL;
 }
 
+/* libgcc_s names its versions after releases of GCC. This is the newest release with a GLIBCXX version. */
+static const char *gcc_beside(const char *glibcxx)
+{
+    static const char *const releases[][2] = {
+        {"3.4.19", "4.8.0"},  {"3.4.20", "4.9.0"},  {"3.4.21", "5.0.0"},  {"3.4.22", "6.0.0"},  {"3.4.24", "7.0.0"},
+        {"3.4.25", "8.0.0"},  {"3.4.27", "9.0.0"},  {"3.4.28", "10.0.0"}, {"3.4.29", "11.0.0"}, {"3.4.30", "12.0.0"},
+        {"3.4.32", "13.0.0"}, {"3.4.33", "14.0.0"}, {"3.4.34", "15.0.0"},
+    };
+    for (size_t i = 0; glibcxx && i < COUNT_OF(releases); i++)
+        if (version_compare(glibcxx, releases[i][0]) <= 0)
+            return releases[i][1];
+    return NULL;
+}
+
 static bool is_above(const struct version_need *need, const char *family, const char *ceiling)
 {
     const char *number = number_of(need->version, family);
@@ -62,7 +77,7 @@ static void check_family(const struct check *check, const char *family, const ch
         const struct version_need *need = &facts->needs[i];
         if (!is_above(need, family, ceiling))
             continue;
-        auto_free char *symbols = findings_name_some(&need->symbols, need->symbol_count);
+        auto_free char *symbols = symbols_name_some(&need->symbols, need->symbol_count);
         strlist_addf(&uses, "%s from %s%s%s", need->version, need->library, *symbols ? " for " : "", symbols);
     }
     if (!uses.count)
@@ -81,4 +96,5 @@ void check_ceilings(const struct check *check)
     check_family(check, "GLIBC", json_text(check->policy->rules, "max_glibc"), "max_glibc");
     check_family(check, "GLIBCXX", glibcxx, "max_glibcxx");
     check_family(check, "CXXABI", cxxabi_beside(glibcxx), "max_glibcxx");
+    check_family(check, "GCC", gcc_beside(glibcxx), "max_glibcxx");
 }

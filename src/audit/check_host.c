@@ -1,6 +1,7 @@
 /* Would the library load on this machine? */
 #include "audit/checks.h"
 #include "audit/loader.h"
+#include "audit/symbol_name.h"
 #include "base/embedded.h"
 #include "base/fs.h"
 #include "base/path.h"
@@ -103,7 +104,7 @@ static bool check_symbols(const struct check *check, const struct load_map *map,
     json_add_keys(&absent, unresolved);
     if (!absent.count)
         return true;
-    auto_free char *names = findings_name_some(&absent, absent.count);
+    auto_free char *names = symbols_name_some(&absent, absent.count);
     findings_add(check->findings, FINDING_ERROR, "host-symbol", check->library->name,
                  "needs %s, which none of its dependencies here defines", names);
     findings_fix(check->findings, "install a newer release of the library that should define them");
@@ -132,9 +133,7 @@ static bool darwin_finds(const struct check *check, const char *needed)
     /* The system's own libraries are in dyld's shared cache, and not on disk. */
     if (text_starts(needed, "/usr/lib/") || text_starts(needed, "/System/") || fs_is_file(needed))
         return true;
-    auto_free char *folder = path_dirname(check->library->name);
-    auto_free char *sibling = path_join(folder, path_basename(needed));
-    return *needed == '@' && contents_find(check->contents, sibling);
+    return *needed == '@' && contents_find_needed(check->contents, check->library, needed);
 }
 
 static void check_darwin(const struct check *check)

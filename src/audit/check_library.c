@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
 
 /* "gnu", "musl", or NULL for a library that does not link to libc. */
 static const char *abi_of(const struct library_facts *facts)
@@ -52,10 +53,30 @@ static const char *why_forbidden(const struct audit_policy *policy, const char *
     return NULL;
 }
 
+static void check_dlopen(const struct check *check)
+{
+    /* What glibc sets aside in each thread for all the libraries that a program opens later. musl has no such room. */
+    enum { GLIBC_SPARE_TLS = 1664 };
+    const struct library_facts *facts = &check->library->facts;
+    if (facts->no_dlopen) {
+        findings_add(check->findings, FINDING_ERROR, "no-dlopen", check->library->name,
+                     "is marked so that dlopen refuses it, and so does Erlang's loader");
+        findings_fix(check->findings, "link it without -z nodlopen");
+    }
+    int spare = text_equal(abi_of(facts), "musl") ? 0 : GLIBC_SPARE_TLS;
+    if (facts->static_tls > (uint64_t)spare) {
+        findings_add(check->findings, FINDING_ERROR, "static-tls", check->library->name,
+                     "needs %" PRIu64 " bytes of initial-exec thread-local storage, and dlopen has room for %d",
+                     facts->static_tls, spare);
+        findings_fix(check->findings, "compile it without -ftls-model=initial-exec and the tls_model attribute");
+    }
+}
+
 void check_loadable(const struct check *check)
 {
     const struct library_facts *facts = &check->library->facts;
     const char *name = check->library->name;
+    check_dlopen(check);
     if (facts->executable_stack) {
         findings_add(check->findings, FINDING_ERROR, "executable-stack", name, "asks for an executable stack%s",
                      facts->format == LIBRARY_ELF ? ", which SELinux and glibc 2.41 refuse" : "");
@@ -84,9 +105,7 @@ static bool is_expected(const struct check *check, const struct strlist *pattern
     for (size_t i = 0; i < patterns->count; i++)
         if (fnmatch(patterns->items[i], needed, 0) == 0)
             return true;
-    auto_free char *folder = path_dirname(check->library->name);
-    auto_free char *sibling = path_join(folder, path_basename(needed));
-    return contents_find(check->contents, sibling) != NULL;
+    return contents_find_needed(check->contents, check->library, needed) != NULL;
 }
 
 static void check_dependencies(const struct check *check)

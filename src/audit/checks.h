@@ -17,5 +17,7 @@ bool check_platform(const struct check *check);
 void check_loadable(const struct check *check);
 /* What is expected of a library that the recipe builds under the path `name`. */
 void check_expectations(const struct check *check, const char *name);
+/* Symbols that a library needs, and that nothing it loads can be expected to define. */
+void check_undefined(const struct check *check);
 void check_ceilings(const struct check *check);
 bool check_host(const struct check *check, struct error *err);

@@ -32,6 +32,7 @@ static void note_symbol(void *context, const char *name, enum symbol_role role)
     struct packed_library *library = context;
     if (role != SYMBOL_EXPORTED)
         return;
+    export_set_add(&library->exports, name);
     cross_off(&library->absent_symbols, name, symbol_is);
     library->has_exports =
         library->has_exports || !text_among(name, WORDS("__bss_start", "__bss_start__", "_bss_end__", "__bss_end__",
@@ -76,6 +77,7 @@ static bool read_library(struct archive_reader *reader, const struct audit_polic
         }
         library->damage = steal(problem.message);
     }
+    export_set_seal(&library->exports);
     if (!policy->host)
         fs_close(&library->fd);
     return true;
@@ -87,6 +89,7 @@ static void clear_library(struct packed_library *library)
     free(library->target);
     free(library->damage);
     library_facts_clear(&library->facts);
+    export_set_clear(&library->exports);
     strlist_clear(&library->absent_symbols);
     fs_close(&library->fd);
 }
@@ -203,6 +206,14 @@ const struct packed_library *contents_find(const struct contents *contents, cons
     for (size_t hops = 0; library && library->target; hops++)
         library = hops < contents->library_count ? find_exact(contents, library->target) : NULL;
     return library;
+}
+
+const struct packed_library *contents_find_needed(const struct contents *contents, const struct packed_library *user,
+                                                  const char *needed)
+{
+    auto_free char *folder = path_dirname(user->name);
+    auto_free char *sibling = path_join(folder, path_basename(needed));
+    return contents_find(contents, sibling);
 }
 
 void contents_clear(struct contents *contents)

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "audit/export_set.h"
 #include "audit/library.h"
 #include "audit/policy.h"
 #include "base/sha256.h"
@@ -18,6 +19,7 @@ struct packed_library {
     char *target; /* for a link, the path that it points at; nothing below is then set */
     char *damage; /* why it could not be read, or NULL */
     struct library_facts facts;
+    struct export_set exports;
     struct strlist absent_symbols; /* of those that the policy expects */
     bool has_exports;              /* other than the linker's own */
     int fd;                        /* kept open when the policy checks the host, else -1 */
@@ -49,5 +51,9 @@ bool contents_read(const char *path, const struct audit_policy *policy, struct c
 
 /* The library at this path, after any links; or NULL. */
 const struct packed_library *contents_find(const struct contents *contents, const char *name);
+
+/* The library beside `user` that answers to one of its dependencies; or NULL. */
+const struct packed_library *contents_find_needed(const struct contents *contents, const struct packed_library *user,
+                                                  const char *needed);
 
 void contents_clear(struct contents *contents);

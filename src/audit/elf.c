@@ -7,21 +7,26 @@
 /* Offsets of fields, and sizes of records. */
 enum { EI_CLASS = 4, EI_DATA = 5, EI_OSABI = 7, E_TYPE = 16, E_MACHINE = 18, E_PHOFF = 32, E_SHOFF = 40 };
 enum { E_PHENTSIZE = 54, E_PHNUM = 56, E_SHNUM = 60, E_SHSTRNDX = 62 };
-enum { P_FLAGS = 4, P_OFFSET = 8, P_VADDR = 16, P_FILESZ = 32, SEGMENT_SIZE = 56 };
+enum { P_FLAGS = 4, P_OFFSET = 8, P_VADDR = 16, P_FILESZ = 32, P_MEMSZ = 40, SEGMENT_SIZE = 56 };
 enum { SH_TYPE = 4, SH_OFFSET = 24, SH_SIZE = 32, SECTION_SIZE = 64 };
 enum { D_VAL = 8, DYNAMIC_SIZE = 16, SYMBOL_SIZE = 24 };
 
 enum { ELFCLASS64 = 2, ELFDATA2LSB = 1, ET_DYN = 3, SHT_PROGBITS = 1, SHT_DYNSYM = 11 };
-enum { PT_LOAD = 1, PT_DYNAMIC = 2, PT_GNU_STACK = 0x6474e551, PF_X = 1, DF_1_PIE = 0x08000000 };
+enum { PT_LOAD = 1, PT_DYNAMIC = 2, PT_TLS = 7, PT_GNU_STACK = 0x6474e551, PF_X = 1 };
+enum { DF_1_NOOPEN = 0x40, DF_1_PIE = 0x08000000 };
 enum {
     DT_NULL = 0,
     DT_NEEDED = 1,
+    DT_PLTRELSZ = 2,
     DT_HASH = 4,
     DT_STRTAB = 5,
     DT_SYMTAB = 6,
+    DT_RELA = 7,
+    DT_RELASZ = 8,
     DT_STRSZ = 10,
     DT_SONAME = 14,
     DT_RPATH = 15,
+    DT_JMPREL = 23,
     DT_RUNPATH = 29,
     DT_GNU_HASH = 0x6ffffef5,
     DT_VERSYM = 0x6ffffff0,
@@ -99,6 +104,8 @@ static bool read_segments(struct elf *elf, struct library_facts *facts, struct e
             return false;
         if (type == PT_DYNAMIC)
             elf->dynamic = extent;
+        if (type == PT_TLS)
+            elf->tables.tls_size = image_u64(image, segment + P_MEMSZ);
         if (type == PT_GNU_STACK)
             facts->executable_stack = image_u32(image, segment + P_FLAGS) & PF_X;
     }
@@ -167,6 +174,14 @@ static uint64_t find_table(const struct elf *elf, uint64_t tag)
     return 0;
 }
 
+static struct extent find_sized_table(const struct elf *elf, uint64_t tag, uint64_t size_tag)
+{
+    struct extent table = {0};
+    if (find_dynamic(elf, size_tag, &table.size) && table.size)
+        table.offset = find_table(elf, tag);
+    return table.offset ? table : (struct extent){0};
+}
+
 static bool find_tables(struct elf *elf, struct error *err)
 {
     struct elf_tables *tables = &elf->tables;
@@ -177,6 +192,8 @@ static bool find_tables(struct elf *elf, struct error *err)
     tables->symbol_versions = find_table(elf, DT_VERSYM);
     tables->version_needs = find_table(elf, DT_VERNEED);
     tables->version_definitions = find_table(elf, DT_VERDEF);
+    tables->relocations[0] = find_sized_table(elf, DT_RELA, DT_RELASZ);
+    tables->relocations[1] = find_sized_table(elf, DT_JMPREL, DT_PLTRELSZ);
     return (find_dynamic(elf, DT_STRSZ, &tables->strings.size) && tables->strings.offset && tables->symbols) ||
            error_set(err, STATUS_CHECK, "its dynamic section names no symbol table");
 }
@@ -222,5 +239,6 @@ bool elf_read(struct image *image, const struct library_query *query, struct lib
         return false;
     if (find_dynamic(&elf, DT_FLAGS_1, &flags) && (flags & DF_1_PIE))
         return error_set(err, STATUS_CHECK, "it is a program, not a shared library");
+    facts->no_dlopen = flags & DF_1_NOOPEN;
     return read_names(&elf, facts, err) && elf_read_symbols(image, &elf.tables, query, facts, err);
 }

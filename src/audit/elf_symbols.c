@@ -7,12 +7,14 @@ enum { VN_FILE = 4, VN_AUX = 8, VN_NEXT = 12, VNA_FLAGS = 4, VNA_OTHER = 6, VNA_
 enum { VD_FLAGS = 2, VD_AUX = 12, VD_NEXT = 16 };
 enum { HASH_NCHAIN = 4, GNU_HASH_FIRST = 4, GNU_HASH_BLOOM_WORDS = 8, GNU_HASH_HEADER_SIZE = 16 };
 
-enum { STB_LOCAL = 0, STB_WEAK = 2, SHN_UNDEF = 0, VER_FLG_BASE = 1, VER_FLG_WEAK = 2, VERSION_INDEX_MASK = 0x7fff };
+enum { STB_LOCAL = 0, STB_WEAK = 2, SHN_UNDEF = 0 };
+enum { VER_NDX_GLOBAL = 1, VER_FLG_BASE = 1, VER_FLG_WEAK = 2, VERSION_INDEX_MASK = 0x7fff };
 
 struct symbol_reader {
     struct image *image;
     const struct elf_tables *tables;
     struct library_facts *facts;
+    struct elf_relocations relocations;
     size_t need_capacity;
     uint16_t need_index[LIBRARY_MAX_LIST]; /* what symbols call each of facts->needs */
 };
@@ -99,7 +101,8 @@ static uint64_t count_symbols(struct image *image, const struct elf_tables *tabl
     return tables->gnu_hash ? count_by_gnu_hash(image, tables->gnu_hash) : 0;
 }
 
-static void note_version_use(const struct symbol_reader *reader, uint64_t number, const char *name)
+/* False for a symbol without a version. */
+static bool note_version_use(const struct symbol_reader *reader, uint64_t number, const char *name)
 {
     unsigned index = image_u16(reader->image, reader->tables->symbol_versions + number * 2) & VERSION_INDEX_MASK;
     for (size_t i = 0; i < reader->facts->need_count; i++) {
@@ -107,19 +110,27 @@ static void note_version_use(const struct symbol_reader *reader, uint64_t number
         if (reader->need_index[i] == index && need->symbol_count++ < LIBRARY_NAMED_SYMBOLS)
             strlist_add(&need->symbols, name);
     }
+    return index > VER_NDX_GLOBAL;
+}
+
+bool elf_symbol_is_defined(struct image *image, const struct elf_tables *tables, uint64_t number)
+{
+    return image_u16(image, tables->symbols + number * SYMBOL_SIZE + ST_SHNDX) != SHN_UNDEF;
 }
 
 static void read_symbol(const struct symbol_reader *reader, uint64_t number, const struct library_query *query)
 {
     uint64_t symbol = reader->tables->symbols + number * SYMBOL_SIZE;
     unsigned binding = image_u8(reader->image, symbol + ST_INFO) >> 4;
-    bool defined = image_u16(reader->image, symbol + ST_SHNDX) != SHN_UNDEF;
+    bool defined = elf_symbol_is_defined(reader->image, reader->tables, number);
     if (binding == STB_LOCAL || (defined && !query->visit))
         return;
     const char *name = string_at(reader, symbol);
-    if (!defined && reader->tables->symbol_versions)
-        note_version_use(reader, number, name);
-    if (query->visit && (defined || binding != STB_WEAK))
+    bool versioned = !defined && reader->tables->symbol_versions && note_version_use(reader, number, name);
+    bool required = !defined && binding != STB_WEAK && elf_symbol_is_used(&reader->relocations, number);
+    if (required && !versioned)
+        library_add_unbound(reader->facts, name);
+    if (query->visit && (defined || required))
         query->visit(query->context, name, defined ? SYMBOL_EXPORTED : SYMBOL_REQUIRED);
 }
 
@@ -131,7 +142,14 @@ bool elf_read_symbols(struct image *image, const struct elf_tables *tables, cons
         !read_version_definitions(&reader, err))
         return false;
     uint64_t count = count_symbols(image, tables);
+    if (!image_holds(image, tables->symbols, count * SYMBOL_SIZE)) {
+        image->failed = true;
+        return true;
+    }
+    elf_read_relocations(image, tables, facts->arch, count, &reader.relocations);
+    facts->static_tls = reader.relocations.static_tls ? tables->tls_size : 0;
     for (uint64_t number = 1; number < count && !image->failed; number++)
         read_symbol(&reader, number, query);
+    free(reader.relocations.used);
     return true;
 }

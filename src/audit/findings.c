@@ -47,8 +47,7 @@ void findings_clear(struct findings *findings)
 
 char *findings_name_some(const struct strlist *names, size_t total)
 {
-    enum { MOST_SHOWN = 8 };
-    size_t shown = names->count < MOST_SHOWN ? names->count : MOST_SHOWN;
+    size_t shown = names->count < FINDINGS_MOST_NAMED ? names->count : FINDINGS_MOST_NAMED;
     struct strbuf text = {0};
     for (size_t i = 0; i < shown; i++)
         strbuf_addf(&text, "%s%s", i == 0 ? "" : i + 1 == total ? " and " : ", ", names->items[i]);

@@ -31,6 +31,8 @@ void findings_promote(struct findings *findings, const struct strlist *kinds);
 
 void findings_clear(struct findings *findings);
 
+enum { FINDINGS_MOST_NAMED = 8 };
+
 /* "a, b and 3 more": the first few of `total` names. */
 NEVER_NULL char *findings_name_some(const struct strlist *names, size_t total);
 

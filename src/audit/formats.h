@@ -1,6 +1,7 @@
 /* The readers behind library.h. Each stops soon after image->failed is set, and leaves that to the caller. */
 #pragma once
 
+#include "audit/image.h"
 #include "audit/library.h"
 
 bool elf_read(struct image *image, const struct library_query *query, struct library_facts *facts, struct error *err);
@@ -16,7 +17,20 @@ struct elf_tables {
     uint64_t symbol_versions;
     uint64_t version_needs;
     uint64_t version_definitions;
+    struct extent relocations[2]; /* of data, and of calls */
+    uint64_t tls_size;
 };
+
+/* What the loader will do with an ELF file's relocations. Start from {0}. */
+struct elf_relocations {
+    unsigned char *used; /* a bit for each symbol that it will look up; NULL if that is not known */
+    bool static_tls;     /* one addresses the file's own thread-local data by the initial-exec model */
+};
+
+void elf_read_relocations(struct image *image, const struct elf_tables *tables, const char *arch, uint64_t symbol_count,
+                          struct elf_relocations *found);
+bool elf_symbol_is_used(const struct elf_relocations *relocations, uint64_t number);
+bool elf_symbol_is_defined(struct image *image, const struct elf_tables *tables, uint64_t number);
 
 bool elf_read_symbols(struct image *image, const struct elf_tables *tables, const struct library_query *query,
                       struct library_facts *facts, struct error *err);
@@ -26,3 +40,4 @@ void gfx_read_bundles(struct image *image, struct extent section, struct library
 
 /* Adds to one of the lists in library_facts, unless it is full. */
 bool library_list_add(struct strlist *list, const char *text, const char *what, struct error *err);
+void library_add_unbound(struct library_facts *facts, const char *name);

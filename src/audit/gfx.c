@@ -1,6 +1,5 @@
 /* The targets in clang's offload bundles, of which a HIP library has one for each source file. */
 #include "audit/formats.h"
-#include "base/text.h"
 
 #include <string.h>
 
@@ -39,14 +38,30 @@ static uint64_t read_bundle(struct image *image, uint64_t bundle, struct library
     return size > entry - bundle ? size : entry - bundle;
 }
 
+/* Where the next plain bundle starts within the section, at or after `at`; else the section's size. */
+static uint64_t find_bundle(struct image *image, struct extent section, uint64_t at, struct library_facts *facts)
+{
+    char window[4096];
+    for (; at + BUNDLE_ENTRIES <= section.size && !image->failed; at += sizeof window - strlen(BUNDLE_MAGIC)) {
+        size_t size = section.size - at < sizeof window ? (size_t)(section.size - at) : sizeof window;
+        image_read(image, section.offset + at, window, size);
+        const char *found = memmem(window, size, BUNDLE_MAGIC, strlen(BUNDLE_MAGIC));
+        size_t before = found ? (size_t)(found - window) : size;
+        facts->gfx_compressed =
+            facts->gfx_compressed || memmem(window, before, COMPRESSED_MAGIC, strlen(COMPRESSED_MAGIC));
+        if (found)
+            return at + before;
+    }
+    return section.size;
+}
+
 void gfx_read_bundles(struct image *image, struct extent section, struct library_facts *facts)
 {
-    for (uint64_t at = 0; at + BUNDLE_ENTRIES <= section.size && !image->failed;) {
-        char magic[sizeof BUNDLE_MAGIC] = {0};
-        image_read(image, section.offset + at, magic, strlen(BUNDLE_MAGIC));
-        facts->gfx_compressed = facts->gfx_compressed || text_starts(magic, COMPRESSED_MAGIC);
-        /* Between bundles lies padding, of a length that depends on the compiler. */
-        at += text_equal(magic, BUNDLE_MAGIC) ? read_bundle(image, section.offset + at, facts) : 1;
-    }
+    if (!image_holds(image, section.offset, section.size))
+        image->failed = true;
+    /* Between bundles lie compressed ones, and padding of a length that depends on the compiler. */
+    uint64_t at = find_bundle(image, section, 0, facts);
+    while (!image->failed && at + BUNDLE_ENTRIES <= section.size)
+        at = find_bundle(image, section, at + read_bundle(image, section.offset + at, facts), facts);
     strlist_sort(&facts->gfx);
 }

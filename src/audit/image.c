@@ -51,12 +51,9 @@ static bool load_line(struct image *image, uint64_t number)
 static const unsigned char *view(struct image *image, uint64_t offset, size_t *size)
 {
     uint64_t position = image->start + offset;
-    image->failed = image->failed || !image_holds(image, offset, *size) ||
-                    (!image->bytes && !load_line(image, position / LINE_SIZE));
+    image->failed = image->failed || !image_holds(image, offset, *size) || !load_line(image, position / LINE_SIZE);
     if (image->failed)
         return NULL;
-    if (image->bytes)
-        return image->bytes + position;
     size_t within = position % LINE_SIZE;
     *size = *size < LINE_SIZE - within ? *size : LINE_SIZE - within;
     return image->cache->lines[position / LINE_SIZE % LINE_COUNT] + within;

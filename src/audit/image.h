@@ -10,9 +10,8 @@
 
 #include <stdint.h>
 
-/* Set `size`, and either `bytes` or `fd`. */
+/* Set `fd` and `size`. */
 struct image {
-    const unsigned char *bytes;
     int fd;
     uint64_t start; /* of the binary, within a file that holds several */
     uint64_t size;

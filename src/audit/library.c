@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <string.h>
 
 bool library_list_add(struct strlist *list, const char *text, const char *what, struct error *err)
 {
@@ -13,6 +14,13 @@ bool library_list_add(struct strlist *list, const char *text, const char *what, 
         return error_set(err, STATUS_CHECK, "it is over the limit of %d %s", LIBRARY_MAX_LIST, what);
     strlist_add(list, text);
     return true;
+}
+
+void library_add_unbound(struct library_facts *facts, const char *name)
+{
+    facts->unbound_bytes += strlen(name) + 1;
+    if (facts->unbound_bytes <= LIBRARY_UNBOUND_BYTES)
+        strlist_add(&facts->unbound, name);
 }
 
 static bool read_by_magic(struct image *image, const struct library_query *query, struct library_facts *facts,
@@ -33,8 +41,8 @@ static bool read_by_magic(struct image *image, const struct library_query *query
     return error_set(err, STATUS_CHECK, "it is neither ELF nor Mach-O");
 }
 
-bool library_read(struct image *image, const struct library_query *query, struct library_facts *facts,
-                  struct error *err)
+static bool read_image(struct image *image, const struct library_query *query, struct library_facts *facts,
+                       struct error *err)
 {
     bool understood = read_by_magic(image, query ? query : &(struct library_query){0}, facts, err);
     if (!signals_check(err))
@@ -53,7 +61,7 @@ bool library_read_fd(int fd, const struct library_query *query, struct library_f
     if (fstat(fd, &status) != 0)
         return error_errno(err, "reading failed");
     auto_image struct image image = {.fd = fd, .size = (uint64_t)status.st_size};
-    return library_read(&image, query, facts, err);
+    return read_image(&image, query, facts, err);
 }
 
 bool library_read_file(const char *path, const struct library_query *query, struct library_facts *facts,
@@ -86,5 +94,6 @@ void library_facts_clear(struct library_facts *facts)
     strlist_clear(&facts->run_paths);
     strlist_clear(&facts->versions);
     strlist_clear(&facts->gfx);
+    strlist_clear(&facts->unbound);
     *facts = (struct library_facts){0};
 }

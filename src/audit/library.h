@@ -6,15 +6,17 @@
  */
 #pragma once
 
-#include "audit/image.h"
 #include "base/error.h"
 #include "base/strlist.h"
+
+#include <stdint.h>
 
 enum library_format { LIBRARY_ELF, LIBRARY_MACHO };
 
 enum {
-    LIBRARY_MAX_LIST = 1024,   /* of dependencies, run paths or versions */
-    LIBRARY_NAMED_SYMBOLS = 8, /* kept for each version */
+    LIBRARY_MAX_LIST = 1024,         /* of dependencies, run paths or versions */
+    LIBRARY_NAMED_SYMBOLS = 8,       /* kept for each version */
+    LIBRARY_UNBOUND_BYTES = 1 << 20, /* of names in .unbound; later ones are dropped */
 };
 
 /* A symbol version, such as GLIBC_2.34, that is needed from one dependency. */
@@ -35,9 +37,13 @@ struct library_facts {
     struct strlist needed; /* NEEDED entries, or the dylibs that must load */
     struct strlist run_paths;
     bool executable_stack;
+    struct strlist unbound; /* symbols that it needs, and that the linker tied to no dependency */
+    size_t unbound_bytes;
 
     /* ELF */
     bool old_run_path; /* RPATH, which beats LD_LIBRARY_PATH and is inherited */
+    bool no_dlopen;
+    uint64_t static_tls; /* bytes of its thread-local data that must lie in the block that a thread starts with */
     struct version_need *needs;
     size_t need_count;
     struct strlist versions; /* that it defines */
@@ -64,8 +70,6 @@ bool library_read_file(const char *path, const struct library_query *query, stru
                        struct error *err);
 /* The error does not name the file. */
 bool library_read_fd(int fd, const struct library_query *query, struct library_facts *facts, struct error *err);
-bool library_read(struct image *image, const struct library_query *query, struct library_facts *facts,
-                  struct error *err);
 
 /* Whether any symbol version is needed from this NEEDED entry, which then cannot be dropped. */
 bool library_needs_versions_from(const struct library_facts *facts, const char *needed);

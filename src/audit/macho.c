@@ -9,8 +9,8 @@ enum { COMMAND_SIZE = 4, COMMAND_BODY = 8, SEGMENT_OFFSET = 40, SEGMENT_FILE_SIZ
 enum { BUILD_OLDEST = 12, DATA_SIZE = 12, SYMBOL_COUNT = 12, STRINGS_OFFSET = 16, STRINGS_SIZE = 20 };
 enum { N_TYPE = 4, N_DESC = 6, SYMBOL_SIZE = 16 };
 
-enum { MH_DYLIB = 6, MH_BUNDLE = 8, MH_ALLOW_STACK_EXECUTION = 0x20000 };
-enum { N_EXT = 0x01, N_KIND = 0x0e, N_PEXT = 0x10, N_STAB = 0xe0, N_WEAK_REF = 0x40 };
+enum { MH_DYLIB = 6, MH_BUNDLE = 8, MH_TWOLEVEL = 0x80, MH_ALLOW_STACK_EXECUTION = 0x20000 };
+enum { N_EXT = 0x01, N_KIND = 0x0e, N_PEXT = 0x10, N_STAB = 0xe0, N_WEAK_REF = 0x40, DYNAMIC_LOOKUP_ORDINAL = 0xfe };
 /* Without the top bit, which only says that dyld must understand the command. */
 enum {
     LC_SYMTAB = 0x02,
@@ -88,21 +88,28 @@ static void set_system(struct library_facts *facts, uint32_t platform, uint32_t 
     replace_text(&facts->oldest_os, xformat("%u.%u", oldest >> 16, oldest >> 8 & 0xff));
 }
 
-static void read_symbols(struct image *image, uint64_t command, const struct library_query *query)
+static void read_symbols(struct image *image, uint64_t command, const struct library_query *query,
+                         struct library_facts *facts)
 {
+    bool flat = !(image_u32(image, HEADER_FLAGS) & MH_TWOLEVEL);
     uint64_t symbols = image_u32(image, command + COMMAND_BODY);
     uint64_t count = image_u32(image, command + SYMBOL_COUNT);
     struct extent strings = {image_u32(image, command + STRINGS_OFFSET), image_u32(image, command + STRINGS_SIZE)};
     if (!image_holds(image, symbols, count * SYMBOL_SIZE) || !image_holds(image, strings.offset, strings.size))
         image->failed = true;
-    for (uint64_t i = 0; query->visit && i < count && !image->failed; i++) {
+    for (uint64_t i = 0; i < count && !image->failed; i++) {
         uint64_t symbol = symbols + i * SYMBOL_SIZE;
         unsigned type = image_u8(image, symbol + N_TYPE);
         bool defined = type & N_KIND;
-        if ((type & (N_STAB | N_PEXT | N_EXT)) != N_EXT || (!defined && image_u16(image, symbol + N_DESC) & N_WEAK_REF))
+        unsigned description = image_u16(image, symbol + N_DESC);
+        if ((type & (N_STAB | N_PEXT | N_EXT)) != N_EXT || (!defined && description & N_WEAK_REF))
             continue;
         const char *name = image_string(image, strings, image_u32(image, symbol));
-        query->visit(query->context, name + (*name == '_'), defined ? SYMBOL_EXPORTED : SYMBOL_REQUIRED);
+        name += *name == '_';
+        if (!defined && (flat || description >> 8 == DYNAMIC_LOOKUP_ORDINAL))
+            library_add_unbound(facts, name);
+        if (query->visit)
+            query->visit(query->context, name, defined ? SYMBOL_EXPORTED : SYMBOL_REQUIRED);
     }
 }
 
@@ -162,7 +169,7 @@ static bool read_commands(struct image *image, const struct library_query *query
     }
     if (!symbol_table)
         return error_set(err, STATUS_CHECK, "it has no symbol table");
-    read_symbols(image, symbol_table, query);
+    read_symbols(image, symbol_table, query, facts);
     return true;
 }
 

@@ -27,7 +27,7 @@ bool audit_rules_errors(const json_t *rules, struct strlist *kinds, struct error
 {
     auto_strlist struct strlist known = {0};
     strlist_push(&known, "gfx", "glibc", "glibcxx", "missing-header", "missing-symbol", "run-path", "soname", "symlink",
-                 "unexpected-dependency");
+                 "undefined-symbol", "unexpected-dependency");
     json_add_texts(kinds, json_at(rules, "errors"));
     for (size_t i = 0; i < kinds->count; i++) {
         if (strlist_has(&known, kinds->items[i]))

@@ -1,7 +1,7 @@
-/* Finding a C or C++ function among a library's symbols, without a demangler. */
+/* The names of C and C++ symbols. Only those that are shown go through a demangler. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/strlist.h"
 
 /*
  * Whether `symbol` is the function `wanted`: a C name, or a qualified C++ name
@@ -9,3 +9,12 @@
  * further namespaces in the middle, as Abseil's versioned inline one is.
  */
 bool symbol_is(const char *symbol, const char *wanted);
+
+/*
+ * The outermost name in a C++ symbol: "xla" for xla::Shape::rank() or its vtable, "f" for f(int).
+ * NULL for C, an operator, and the standard library or the compiler's runtime.
+ */
+char *symbol_scope(const char *symbol);
+
+/* As findings_name_some, with C++ names demangled. */
+NEVER_NULL char *symbols_name_some(const struct strlist *symbols, size_t total);

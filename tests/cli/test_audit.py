@@ -73,7 +73,7 @@ ELF_DEFECTS = {
     "relr": ({"needs": {"libc.so.6": {"GLIBC_ABI_DT_RELR": ["mark"]}}}, "error", "glibc", "GLIBC_ABI_DT_RELR"),
     "glibcxx": (
         {"needs": {"libstdc++.so.6": {"GLIBCXX_3.4.9": ["older"], "GLIBCXX_3.4.29": ["_ZSt5throwv"]}}},
-        *("error", "glibcxx", "needs GLIBCXX_3.4.29 from libstdc++.so.6 for _ZSt5throwv;"),
+        *("error", "glibcxx", "needs GLIBCXX_3.4.29 from libstdc++.so.6 for std::throw();"),
     ),
     "cxxabi": ({"needs": {"libstdc++.so.6": {"CXXABI_1.3.13": ["addref"]}}}, "error", "glibcxx", "CXXABI_1.3.12"),
     "stack": ({"flags": ["-zexecstack"]}, "error", "executable-stack", "-Wl,-z,noexecstack"),

@@ -80,9 +80,11 @@ def elf(arch="x86_64", exports=("kit_open",), needs=None, soname="libkit.so", ru
         return Path(folder, "out").read_bytes()
 
 
-def macho(arch="arm64", exports=("kit_open",), needs=(), name="@rpath/libkit.so", run_path="@loader_path/", flags=()):
+def macho(
+    arch="arm64", exports=("kit_open",), needs=(), name="@rpath/libkit.so", run_path="@loader_path/", flags=(), extra=""
+):
     with tempfile.TemporaryDirectory() as folder:
-        inputs = [_compile(folder, f"{arch}-apple-macos11", _source(exports, []))]
+        inputs = [_compile(folder, f"{arch}-apple-macos11", _source(exports, []) + extra)]
         for number, needed in enumerate(needs):
             inputs.append(Path(folder, f"{number}.dylib"))
             inputs[-1].write_bytes(macho(arch, [f"other{number}"], name=needed))

@@ -12,6 +12,9 @@ from support.libraries import elf, hip_bundle, hip_section, macho, stub  # noqa:
 
 exports = ["kit_open", "_ZN3kit4OpenEv"]
 needs = {"libc.so.6": {"GLIBC_2.4": ["a"], "GLIBC_2.34": ["b"]}, "libz.so.1": {}}
+unbound = """void _ZN3kit4LostEi(void);
+__thread char data[4096] __attribute__((tls_model("initial-exec")));
+char *get(void) { _ZN3kit4LostEi(); return data; }"""
 thin = macho("x86_64", exports, ["/usr/lib/libz.dylib"])
 universal = struct.pack(">7I", 0xCAFEBABE, 1, 0x01000007, 3, 32, len(thin), 0).ljust(32, b"\0") + thin
 write_tree(
@@ -20,6 +23,7 @@ write_tree(
         "elf/needs": elf("aarch64", exports, needs, flags=["--hash-style=gnu"]),
         "elf/defines": stub("libdep.so.1", {"DEP_1": ["a"], "DEP_2": ["b"]}),
         "elf/gpu": elf(extra=hip_section(hip_bundle("gfx90a:xnack-", "gfx1100"))),
+        "elf/unbound": elf(extra=unbound),
         "macho/thin": thin,
         "macho/universal": universal,
     },
