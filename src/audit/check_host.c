@@ -85,7 +85,7 @@ static void note_required(void *unresolved, const char *name, enum symbol_role r
 
 static void note_exported(void *unresolved, const char *name, enum symbol_role role)
 {
-    if (role == SYMBOL_EXPORTED)
+    if (role != SYMBOL_REQUIRED)
         json_object_del(unresolved, name);
 }
 

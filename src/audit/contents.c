@@ -30,9 +30,9 @@ static void cross_off(struct strlist *list, const char *text, bool (*matches)(co
 static void note_symbol(void *context, const char *name, enum symbol_role role)
 {
     struct packed_library *library = context;
-    if (role != SYMBOL_EXPORTED)
+    if (role == SYMBOL_REQUIRED)
         return;
-    export_set_add(&library->exports, name);
+    export_set_add(&library->exports, name, role == SYMBOL_EXPORTED_WEAK);
     cross_off(&library->absent_symbols, name, symbol_is);
     library->has_exports =
         library->has_exports || !text_among(name, WORDS("__bss_start", "__bss_start__", "_bss_end__", "__bss_end__",

@@ -7,7 +7,7 @@ enum { VN_FILE = 4, VN_AUX = 8, VN_NEXT = 12, VNA_FLAGS = 4, VNA_OTHER = 6, VNA_
 enum { VD_FLAGS = 2, VD_AUX = 12, VD_NEXT = 16 };
 enum { HASH_NCHAIN = 4, GNU_HASH_FIRST = 4, GNU_HASH_BLOOM_WORDS = 8, GNU_HASH_HEADER_SIZE = 16 };
 
-enum { STB_LOCAL = 0, STB_WEAK = 2, SHN_UNDEF = 0 };
+enum { STB_LOCAL = 0, STB_GLOBAL = 1, STB_WEAK = 2, SHN_UNDEF = 0 };
 enum { VER_NDX_GLOBAL = 1, VER_FLG_BASE = 1, VER_FLG_WEAK = 2, VERSION_INDEX_MASK = 0x7fff };
 
 struct symbol_reader {
@@ -130,8 +130,9 @@ static void read_symbol(const struct symbol_reader *reader, uint64_t number, con
     bool required = !defined && binding != STB_WEAK && elf_symbol_is_used(&reader->relocations, number);
     if (required && !versioned)
         library_add_unbound(reader->facts, name);
+    enum symbol_role offered = binding == STB_GLOBAL ? SYMBOL_EXPORTED : SYMBOL_EXPORTED_WEAK;
     if (query->visit && (defined || required))
-        query->visit(query->context, name, defined ? SYMBOL_EXPORTED : SYMBOL_REQUIRED);
+        query->visit(query->context, name, defined ? offered : SYMBOL_REQUIRED);
 }
 
 bool elf_read_symbols(struct image *image, const struct elf_tables *tables, const struct library_query *query,

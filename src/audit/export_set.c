@@ -13,14 +13,14 @@ static uint64_t hash_of(const char *name)
     return hash;
 }
 
-void export_set_add(struct export_set *set, const char *name)
+void export_set_add(struct export_set *set, const char *name, bool weak)
 {
     if (set->count == MOST_NAMES)
         return;
     set->hashes = xgrow(set->hashes, &set->capacity, set->count + 1, sizeof *set->hashes);
     set->hashes[set->count++] = hash_of(name);
 
-    auto_free char *scope = symbol_scope(name);
+    auto_free char *scope = weak ? NULL : symbol_scope(name);
     set->scopes = set->scopes ? set->scopes : json_object();
     if (scope && json_object_size(set->scopes) < MOST_SCOPES)
         json_object_set_new_nocheck(set->scopes, scope, json_null());

@@ -13,12 +13,12 @@ struct export_set {
     json_t *scopes; /* an object, used as a set */
 };
 
-void export_set_add(struct export_set *set, const char *name);
+void export_set_add(struct export_set *set, const char *name, bool weak);
 void export_set_seal(struct export_set *set);
 
 /* A set that met its limit of some millions may have any name. */
 bool export_set_may_have(const struct export_set *set, const char *name);
-/* Whether a name has this symbol_scope. */
+/* Whether a name that is not weak has this symbol_scope. */
 bool export_set_has_scope(const struct export_set *set, const char *scope);
 
 void export_set_clear(struct export_set *set);

@@ -55,7 +55,11 @@ struct library_facts {
     bool is_signed;
 };
 
-enum symbol_role { SYMBOL_EXPORTED, SYMBOL_REQUIRED };
+enum symbol_role {
+    SYMBOL_EXPORTED,
+    SYMBOL_EXPORTED_WEAK, /* as an inline function or a template is, by every library that uses it */
+    SYMBOL_REQUIRED,
+};
 
 /* Start from {0}. */
 struct library_query {

@@ -10,7 +10,8 @@ enum { BUILD_OLDEST = 12, DATA_SIZE = 12, SYMBOL_COUNT = 12, STRINGS_OFFSET = 16
 enum { N_TYPE = 4, N_DESC = 6, SYMBOL_SIZE = 16 };
 
 enum { MH_DYLIB = 6, MH_BUNDLE = 8, MH_TWOLEVEL = 0x80, MH_ALLOW_STACK_EXECUTION = 0x20000 };
-enum { N_EXT = 0x01, N_KIND = 0x0e, N_PEXT = 0x10, N_STAB = 0xe0, N_WEAK_REF = 0x40, DYNAMIC_LOOKUP_ORDINAL = 0xfe };
+enum { N_EXT = 0x01, N_KIND = 0x0e, N_PEXT = 0x10, N_STAB = 0xe0, N_WEAK_REF = 0x40, N_WEAK_DEF = 0x80 };
+enum { DYNAMIC_LOOKUP_ORDINAL = 0xfe };
 /* Without the top bit, which only says that dyld must understand the command. */
 enum {
     LC_SYMTAB = 0x02,
@@ -108,8 +109,9 @@ static void read_symbols(struct image *image, uint64_t command, const struct lib
         name += *name == '_';
         if (!defined && (flat || description >> 8 == DYNAMIC_LOOKUP_ORDINAL))
             library_add_unbound(facts, name);
+        enum symbol_role offered = description & N_WEAK_DEF ? SYMBOL_EXPORTED_WEAK : SYMBOL_EXPORTED;
         if (query->visit)
-            query->visit(query->context, name, defined ? SYMBOL_EXPORTED : SYMBOL_REQUIRED);
+            query->visit(query->context, name, defined ? offered : SYMBOL_REQUIRED);
     }
 }
 

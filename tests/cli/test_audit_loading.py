@@ -104,7 +104,8 @@ def test_each_cause_is_named_for_either_processor(auditor, arch):
 )
 def test_a_symbol_is_an_error_only_if_nothing_can_define_it(auditor, needs, symbol, severity):
     auditor.recipe.write_text(json.dumps({**RECIPE, "audit": {"symbols": ["xla::Open"], "headers": None}}))
-    library = elf(exports=["_ZN3xla4OpenEv", "_ZN3tsl4OpenEv"], needs=needs, extra=calls(symbol))
+    inline = "__attribute__((weak)) void _ZN6vendor6InlineEv(void) {}"
+    library = elf(exports=["_ZN3xla4OpenEv", "_ZN3tsl4OpenEv"], needs=needs, extra=calls(symbol) + inline)
     name = f"kit-1.0-x86_64-linux-{'musl' if 'libc.so' in needs else 'gnu'}-cpu.tar.gz"
     found = [verdict for verdict in verdicts(auditor, library, name=name) if verdict[1] != "unexpected-dependency"]
     assert found == ([(severity, "undefined-symbol")] if severity else [])
