@@ -1,5 +1,6 @@
 #include "base/file_hasher.h"
 
+#include "base/fs.h"
 #include "base/signals.h"
 
 #include <errno.h>
@@ -80,4 +81,21 @@ void file_hasher_cancel(struct file_hasher *hasher)
     if (hasher->running)
         join(hasher, true);
     sha256_clear(&hasher->hash);
+}
+
+bool file_hash_prefix(int from, const char *from_name, uint64_t *size, int to, const char *to_name,
+                      char hex[SHA256_HEX_SIZE], struct error *err)
+{
+    auto_sha256 struct sha256 hash = {0};
+    char chunk[64 * 1024];
+    uint64_t left = *size;
+    for (size_t got = sizeof chunk; got == sizeof chunk; left -= got) {
+        if (!fs_read_some(from, chunk, left < sizeof chunk ? (size_t)left : sizeof chunk, &got, from_name, err) ||
+            (to >= 0 && !fs_write_all(to, chunk, got, to_name, err)))
+            return false;
+        sha256_add(&hash, chunk, got);
+    }
+    *size -= left;
+    sha256_finish(&hash, hex);
+    return true;
 }

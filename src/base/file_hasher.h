@@ -33,3 +33,10 @@ bool file_hasher_finish(struct file_hasher *hasher, const char *path, char hex[S
 
 void file_hasher_cancel(struct file_hasher *hasher);
 #define auto_file_hasher CLEANUP(file_hasher_cancel)
+
+/*
+ * For many small files, on this thread: hashes up to *size bytes of `from`, and sets *size to how
+ * many there were. Unless `to` is negative, the same bytes are written there. The names are for messages.
+ */
+bool file_hash_prefix(int from, const char *from_name, uint64_t *size, int to, const char *to_name,
+                      char hex[SHA256_HEX_SIZE], struct error *err);

@@ -3,29 +3,47 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/signals.h"
+#include "base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
 
-static bool walk_folder(const char *root, const char *under, tree_visitor *visit, void *context, struct error *err)
+struct walk {
+    struct strbuf path;
+    size_t root_length; /* with the slash */
+    tree_visitor *visit;
+    void *context;
+};
+
+/* The walk's path is a folder, and ends in a slash. */
+static bool walk_folder(struct walk *walk, struct error *err)
 {
-    auto_free char *folder = path_join(root, under);
+    size_t length = walk->path.length;
     auto_strlist struct strlist names = {0};
+    auto_free char *folder = xstrndup(walk->path.data, length > 1 ? length - 1 : length);
     if (!signals_check(err) || !fs_list(folder, &names, err))
         return false;
+    /* Spares the kernel the whole path for each entry. */
+    auto_close int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return errno == ENOENT || error_errno(err, "cannot list '%s'", folder);
     for (size_t i = 0; i < names.count; i++) {
-        auto_free char *name = path_join(under, names.items[i]);
-        auto_free char *path = path_join(root, name);
-        struct tree_entry entry = {.path = path, .name = name};
-        if (lstat(path, &entry.status) != 0) {
+        strbuf_truncate(&walk->path, length);
+        strbuf_add(&walk->path, names.items[i]);
+        struct tree_entry entry = {.path = walk->path.data, .name = walk->path.data + walk->root_length};
+        if (fstatat(fd, names.items[i], &entry.status, AT_SYMLINK_NOFOLLOW) != 0) {
             if (errno == ENOENT)
                 continue;
-            return error_errno(err, "cannot read '%s'", path);
+            return error_errno(err, "cannot read '%s'", entry.path);
         }
-        if (!visit(&entry, context, err))
+        if (!walk->visit(&entry, walk->context, err))
             return false;
-        if (S_ISDIR(entry.status.st_mode) && !entry.skip && !walk_folder(root, name, visit, context, err))
+        if (!S_ISDIR(entry.status.st_mode) || entry.skip)
+            continue;
+        strbuf_add_char(&walk->path, '/');
+        if (!walk_folder(walk, err))
             return false;
     }
     return true;
@@ -33,7 +51,12 @@ static bool walk_folder(const char *root, const char *under, tree_visitor *visit
 
 bool tree_walk(const char *root, tree_visitor *visit, void *context, struct error *err)
 {
-    return walk_folder(root, "", visit, context, err);
+    struct walk walk = {.visit = visit, .context = context};
+    strbuf_addf(&walk.path, "%s%s", root, text_ends(root, "/") ? "" : "/");
+    walk.root_length = walk.path.length;
+    bool done = !*root || walk_folder(&walk, err);
+    strbuf_clear(&walk.path);
+    return done;
 }
 
 bool tree_remove(const char *path, struct error *err)
@@ -62,22 +85,6 @@ char *tree_link_text(const char *path)
     char text[PATH_MAX];
     ssize_t length = readlink(path, text, sizeof text);
     return length < 0 ? NULL : xstrndup(text, (size_t)length);
-}
-
-bool tree_copy_entry(const struct tree_entry *entry, const char *to, struct error *err)
-{
-    mode_t mode = entry->status.st_mode;
-    if (S_ISDIR(mode))
-        return fs_make_folders(to, err);
-    if (S_ISREG(mode))
-        return fs_copy(entry->path, to, mode & S_IXUSR ? 0755 : 0644, err);
-    if (!S_ISLNK(mode))
-        return true;
-    auto_free char *text = tree_link_text(entry->path);
-    if (!text)
-        return error_errno(err, "cannot read the link '%s'", entry->path);
-    return tree_remove(to, err) && fs_make_parent(to, err) &&
-           (symlink(text, to) == 0 || error_errno(err, "cannot make the link '%s'", to));
 }
 
 static bool add_size(struct tree_entry *entry, void *context, struct error *err)

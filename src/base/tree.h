@@ -21,9 +21,6 @@ bool tree_walk(const char *root, tree_visitor *visit, void *context, struct erro
 /* Removes a file, a link or a tree, read-only folders included. A missing one is fine. */
 bool tree_remove(const char *path, struct error *err);
 
-/* Copies one entry to `to`. A link stays a link, and of a mode only "executable" is kept. */
-bool tree_copy_entry(const struct tree_entry *entry, const char *to, struct error *err);
-
 /* A link's text, or NULL. */
 char *tree_link_text(const char *path);
 

@@ -39,12 +39,6 @@ static bool take_locks(struct build *build, struct error *err)
     return lock_acquire(&build->locks[2], work_lock, LOCK_EXCLUSIVE, doing, err);
 }
 
-static bool read_inputs(const struct build *build, struct inputs *inputs, struct error *err)
-{
-    const struct plan *plan = build->plan;
-    return inputs_read(plan, build->commit, plan->options->on_host ? build->runner.toolchain : NULL, inputs, err);
-}
-
 bool build_open(struct build *build, const struct plan *plan, double deadline, struct error *err)
 {
     build->plan = plan;
@@ -57,7 +51,10 @@ bool build_open(struct build *build, const struct plan *plan, double deadline, s
         return false;
     if (json_text(plan->settings, "source.git") && !git_source_resolve(plan, &build->commit, err))
         return false;
-    return (!plan->options->on_host || toolchain_bind(&build->runner, err)) && read_inputs(build, &build->inputs, err);
+    if (plan->options->on_host && !toolchain_bind(&build->runner, err))
+        return false;
+    const char *host_toolchain = plan->options->on_host ? build->runner.toolchain : NULL;
+    return inputs_read(plan, build->commit, host_toolchain, &build->inputs, err);
 }
 
 static bool open_log(struct build *build, const char *name, struct error *err)
@@ -109,15 +106,9 @@ static bool prepare_source(struct build *build, struct error *err)
 {
     const struct plan *plan = build->plan;
     auto_free char *workspace = workspace_path(plan);
-    auto_inputs struct inputs after = {0};
-    if (!workspace_reset(plan, err) || !workspace_add_source(plan, build->commit, err) ||
-        !workspace_patch(plan, json_at(plan->settings, "patches"), workspace, err) || !workspace_add_files(plan, err) ||
-        !read_inputs(build, &after, err))
-        return false;
-    if (text_equal(after.fingerprint, build->inputs.fingerprint))
-        return true;
-    error_set(err, STATUS_FAILURE, "the source or the recipe's files changed while they were being copied");
-    return error_hint(err, "run the same command again");
+    return workspace_reset(plan, err) && workspace_add_source(plan, build->commit, &build->inputs, err) &&
+           workspace_patch(plan, json_at(plan->settings, "patches"), workspace, err) &&
+           workspace_add_files(plan, err) && inputs_check_files(plan, &build->inputs, err);
 }
 
 static bool prepare_downloads(struct build *build, struct error *err)

@@ -63,7 +63,7 @@ static bool survey_source(const struct plan *plan, json_t *applied, json_t *repo
     auto_build struct build build = BUILD_INIT;
     auto_free char *workspace = workspace_path(plan);
     if (!build_open(&build, plan, 0, err) || !workspace_reset(plan, err) ||
-        !workspace_add_source(plan, build.commit, err))
+        !workspace_add_source(plan, build.commit, &build.inputs, err))
         return false;
     auto_free char *bazel = wanted_bazel(workspace);
     json_set_text(report, "commit", build.commit);

@@ -2,12 +2,12 @@
 
 #include "base/fs.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "base/tree.h"
 #include "base/trust.h"
 #include "build/git_source.h"
+#include "build/mirror.h"
 #include "build/places.h"
-#include "recipe/inputs.h"
-#include "recipe/resource.h"
 
 #include <string.h>
 
@@ -16,22 +16,36 @@ char *workspace_path(const struct plan *plan)
     return path_join(plan->work, WORK_WORKSPACE);
 }
 
+static bool remove_unless_workspace(struct tree_entry *entry, void *context, struct error *err)
+{
+    (void)context;
+    entry->skip = true;
+    return text_equal(entry->name, WORK_WORKSPACE) || tree_remove(entry->path, err);
+}
+
 bool workspace_reset(const struct plan *plan, struct error *err)
 {
     auto_free char *home = path_join(plan->work, WORK_HOME);
-    return tree_remove(plan->work, err) && fs_make_folders(home, err) &&
+    return mirror_claim_folder(plan->work, err) && tree_walk(plan->work, remove_unless_workspace, NULL, err) &&
+           fs_make_folders(home, err) &&
            (!plan->options->ca_cert || trust_write(plan->options->ca_cert, plan->work, err));
 }
 
-bool workspace_add_source(const struct plan *plan, const char *commit, struct error *err)
+bool workspace_add_source(const struct plan *plan, const char *commit, const struct inputs *inputs, struct error *err)
 {
     auto_free char *workspace = workspace_path(plan);
-    auto_strlist struct strlist ignored = {0};
-    inputs_ignored_paths(plan, &ignored);
-    if (!fs_make_folders(workspace, err))
+    if (commit)
+        return tree_remove(workspace, err) && fs_make_folders(workspace, err) &&
+               git_source_checkout(plan, commit, workspace, err);
+    /* Beside the work folder, where a build cannot write. */
+    auto_free char *file = xformat("%s.workspace-digests", plan->work);
+    auto_digest_memo struct digest_memo memo = {0};
+    if (!plan->options->force)
+        digest_memo_load(&memo, file);
+    if (!mirror_update(&inputs->source, workspace, &memo, err))
         return false;
-    return commit ? git_source_checkout(plan, commit, workspace, err)
-                  : resource_copy(json_text(plan->settings, "source.folder"), &ignored, workspace, err);
+    digest_memo_save(&memo, file);
+    return true;
 }
 
 bool workspace_patch(const struct plan *plan, const json_t *patches, const char *folder, struct error *err)

@@ -1,20 +1,20 @@
 /*
  * The writable copy of the source that Bazel runs in.
  *
- * It is made afresh for every build, so nothing of an earlier or interrupted
- * one survives. A folder given as the source is only read.
+ * Nothing of an earlier or interrupted build survives in it. A commit is written
+ * afresh, and a folder is mirrored (mirror.h). A folder given as the source is only read.
  */
 #pragma once
 
-#include "recipe/plan.h"
+#include "recipe/inputs.h"
 
 NEVER_NULL char *workspace_path(const struct plan *plan);
 
-/* Empties the work folder, and leaves in it a home folder and the files for --ca-cert. */
+/* Empties the work folder but for the workspace, and leaves in it a home folder and the files for --ca-cert. */
 bool workspace_reset(const struct plan *plan, struct error *err);
 
-/* Writes the source as it comes. `commit` is NULL for a folder. */
-bool workspace_add_source(const struct plan *plan, const char *commit, struct error *err);
+/* Makes the workspace hold the source as it comes, and nothing else. `commit` is NULL for a folder. */
+bool workspace_add_source(const struct plan *plan, const char *commit, const struct inputs *inputs, struct error *err);
 
 /* Applies a JSON array of patches to `folder`, in order. */
 bool workspace_patch(const struct plan *plan, const json_t *patches, const char *folder, struct error *err);

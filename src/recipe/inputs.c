@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/secrets.h"
 #include "base/text.h"
-#include "recipe/resource.h"
 #include "recipe/user_flags.h"
 
 #include <string.h>
@@ -19,21 +18,24 @@ void inputs_ignored_paths(const struct plan *plan, struct strlist *paths)
     strlist_add_owned(paths, path_dirname(plan->archive));
 }
 
-/* Replaces each resource under `value` by the digest of its contents. */
-static bool digest_resources(json_t *value, const struct strlist *ignored, struct error *err)
+/* Replaces each resource under `value` by the digest of its contents, and notes that in `digests`. */
+static bool digest_resources(json_t *value, const struct strlist *ignored, json_t *digests, struct error *err)
 {
     const char *key = NULL;
     json_t *member = NULL;
     json_object_foreach (value, key, member)
-        if (!digest_resources(member, ignored, err))
+        if (!digest_resources(member, ignored, digests, err))
             return false;
     for (size_t i = 0; i < json_array_size(value); i++)
-        if (!digest_resources(json_array_get(value, i), ignored, err))
+        if (!digest_resources(json_array_get(value, i), ignored, digests, err))
             return false;
     if (!json_is_string(value))
         return true;
     char hex[SHA256_HEX_SIZE];
-    return resource_hash(json_string_value(value), ignored, hex, err) && json_string_set(value, hex) == 0;
+    if (!resource_hash(json_string_value(value), ignored, hex, err))
+        return false;
+    json_set_text(digests, json_string_value(value), hex);
+    return json_string_set(value, hex) == 0;
 }
 
 static void copy_setting(json_t *to, const char *key, const struct plan *plan, const char *path)
@@ -41,20 +43,37 @@ static void copy_setting(json_t *to, const char *key, const struct plan *plan, c
     json_object_set_new(to, key, json_deep_copy(json_at(plan->settings, path)));
 }
 
-static bool describe_files(const struct plan *plan, const char *commit, json_t *description, struct error *err)
+static bool describe_folder(const struct plan *plan, const struct strlist *ignored, struct inputs *inputs,
+                            struct error *err)
+{
+    auto_free char *file = xformat("%s.source-digests", plan->work);
+    auto_digest_memo struct digest_memo memo = {0};
+    if (!plan->options->force)
+        digest_memo_load(&memo, file);
+    if (!resource_list(json_text(plan->settings, "source.folder"), ignored, &memo, &inputs->source, err))
+        return false;
+    digest_memo_save(&memo, file);
+    char hex[SHA256_HEX_SIZE];
+    resource_listing_hash(&inputs->source, hex);
+    json_set_text(json_at(inputs->description, "source"), "folder", hex);
+    return true;
+}
+
+static bool describe_files(const struct plan *plan, const char *commit, struct inputs *inputs, struct error *err)
 {
     auto_strlist struct strlist ignored = {0};
     inputs_ignored_paths(plan, &ignored);
     json_t *source = json_object();
-    json_object_set_new(description, "source", source);
+    json_object_set_new(inputs->description, "source", source);
     copy_setting(source, "folder", plan, "source.folder");
-    if (!digest_resources(source, &ignored, err))
-        return false;
     if (commit)
         json_set_text(source, "revision", commit);
+    else if (!describe_folder(plan, &ignored, inputs, err))
+        return false;
+    inputs->digests = json_object();
     for (const char *const *key = WORDS("patches", "files", "repository_patches"); *key; key++) {
-        copy_setting(description, *key, plan, *key);
-        if (!digest_resources(json_at(description, *key), &ignored, err))
+        copy_setting(inputs->description, *key, plan, *key);
+        if (!digest_resources(json_at(inputs->description, *key), &ignored, inputs->digests, err))
             return false;
     }
     return true;
@@ -153,7 +172,7 @@ bool inputs_read(const struct plan *plan, const char *commit, const char *host_t
                                     "archive", plan->recipe->archive, "version", plan->recipe->version, "target",
                                     plan->variant.target, "platform", plan->variant.platform.name, "mode", plan->mode);
     inputs->description = description;
-    if (!describe_files(plan, commit, description, err) || !describe_bazel(plan, description, err))
+    if (!describe_files(plan, commit, inputs, err) || !describe_bazel(plan, description, err))
         return false;
     if (host_toolchain)
         json_set_text(description, "host_toolchain", host_toolchain);
@@ -166,8 +185,26 @@ bool inputs_read(const struct plan *plan, const char *commit, const char *host_t
     return true;
 }
 
+bool inputs_check_files(const struct plan *plan, const struct inputs *inputs, struct error *err)
+{
+    auto_strlist struct strlist ignored = {0};
+    inputs_ignored_paths(plan, &ignored);
+    const char *resource = NULL;
+    json_t *digest = NULL;
+    json_object_foreach (inputs->digests, resource, digest) {
+        char hex[SHA256_HEX_SIZE];
+        if (!resource_hash(resource, &ignored, hex, err))
+            return false;
+        if (!text_equal(hex, json_string_value(digest)))
+            return resource_changed(resource, err);
+    }
+    return true;
+}
+
 void inputs_clear(struct inputs *inputs)
 {
     json_decref(inputs->description);
-    inputs->description = NULL;
+    json_decref(inputs->digests);
+    resource_listing_clear(&inputs->source);
+    *inputs = (struct inputs){0};
 }
