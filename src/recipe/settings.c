@@ -1,6 +1,7 @@
 #include "recipe/settings.h"
 
 #include "base/fs.h"
+#include "base/log.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "recipe/header_map.h"
@@ -58,6 +59,9 @@ static bool fold_source(struct plan *plan, struct error *err)
     }
     if (from_git && !fold_git(source, err))
         return false;
+    for (const char *const *name = WORDS("OPENXLA_GIT_REPO", "OPENXLA_GIT_REV"); !from_git && *name; name++)
+        if (env_text(*name))
+            log_warn("%s is ignored, because the source is the folder '%s'", *name, json_text(source, "folder"));
 
     for (size_t i = 0; i < plan->options->patches.count; i++) {
         json_t *patch = NULL;
@@ -109,12 +113,25 @@ static bool fold_base_image(struct plan *plan, struct error *err)
     return true;
 }
 
+/* Bazel names one ".lo" if it is always linked. */
+static bool is_static_library(const char *name)
+{
+    return name && (text_ends(name, ".a") || text_ends(name, ".lo"));
+}
+
 static bool check_contents(const struct plan *plan, struct error *err)
 {
     const json_t *contents = json_at(plan->settings, "contents");
     if (!json_object_size(json_at(contents, "libraries")))
         return error_set(err, STATUS_USAGE, "missing key 'contents.libraries': name at least one library to build");
     const char *name = NULL;
+    json_t *label = NULL;
+    json_object_foreach (json_at(contents, "libraries"), name, label) {
+        if (!is_static_library(name) && !is_static_library(json_string_value(label)))
+            continue;
+        error_set(err, STATUS_USAGE, "contents.libraries.%s: a static library cannot go into an archive", name);
+        return error_hint(err, "name a cc_binary with 'linkshared = True' that has it among its deps");
+    }
     json_t *download = NULL;
     json_object_foreach (json_at(contents, "downloads"), name, download)
         if (!json_text(download, "url") || !json_text(download, "sha256"))
@@ -142,7 +159,8 @@ bool settings_resolve(struct plan *plan, struct error *err)
     member(plan->settings, "variables", json_object);
     struct gpu_options gpu = plan->options->gpu;
     gpu.on_host = plan->options->on_host;
-    if (!fold_source(plan, err) || !gpu_settings_apply(plan->settings, &gpu, &plan->run_env, err) ||
+    /* The GPU's first, because they name the slot even if the rest fails. */
+    if (!gpu_settings_apply(plan->settings, &gpu, &plan->run_env, err) || !fold_source(plan, err) ||
         !fill_templates(plan, err) || !fold_base_image(plan, err))
         return false;
     return (check_likeness(plan, err) && check_contents(plan, err)) || error_context(err, "%s", plan->recipe->origin);

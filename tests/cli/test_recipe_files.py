@@ -46,6 +46,8 @@ def test_a_recipe_reads_the_same_however_it_was_saved(preview, encoding, line_en
         ({"targets": {"cpu": {"like": "gpu"}}}, "'like' leads to 'gpu', which is no target"),
         ({"targets": {"cpu": {"like": "cpu"}}}, "which is in a circle"),
         ({"contents": {"libraries": None}}, "missing key 'contents.libraries'"),
+        ({"contents": {"libraries": {"libx.a": "//x:x"}}}, "contents.libraries.libx.a: a static library cannot"),
+        ({"contents": {"libraries": {"libx.so": "//x:libx.lo"}}}, "contents.libraries.libx.so: a static library"),
         ({"contents": {"header_rules": [{"match": "(", "replace": ""}]}}, "header_rules[0]: 'match' is not a POSIX"),
         ({"contents": {"header_rules": [{"match": "a"}]}}, "expected either 'replace' or 'drop'"),
         ({"contents": {"downloads": {"lib/a": {"url": "https://a.invalid"}}}}, "both 'url' and 'sha256'"),
