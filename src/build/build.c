@@ -12,6 +12,9 @@
 #include "build/git_source.h"
 #include "build/image.h"
 #include "build/orphan.h"
+#include "build/outside.h"
+#include "build/slot.h"
+#include "build/submodules.h"
 #include "build/toolchain.h"
 #include "build/workspace.h"
 #include "diagnose/doctor.h"
@@ -26,10 +29,7 @@
 static bool take_locks(struct build *build, struct error *err)
 {
     const struct plan *plan = build->plan;
-    /* Outside the slots, every build of a target writes the same file. */
-    const char *output = path_is_under(plan->archive, plan->slot_folder) ? plan->slot : plan->variant.target;
-    auto_free char *slots = path_dirname(plan->slot_folder);
-    auto_free char *output_lock = xformat("%s/.%s.lock", slots, output);
+    auto_free char *output_lock = slot_lock_path(plan);
     auto_free char *work_lock = xformat("%s/" CACHE_LOCKS "/%s", plan->cache, path_basename(plan->work));
     auto_free char *doing = xformat("building '%s'", plan->slot);
     if (!cache_share(plan->cache, &build->locks[0], err))
@@ -54,7 +54,17 @@ bool build_open(struct build *build, const struct plan *plan, double deadline, s
     if (plan->options->on_host && !toolchain_bind(&build->runner, err))
         return false;
     const char *host_toolchain = plan->options->on_host ? build->runner.toolchain : NULL;
-    return inputs_read(plan, build->commit, host_toolchain, &build->inputs, err);
+    if (!inputs_read(plan, build->commit, host_toolchain, &build->inputs, err))
+        return false;
+    build->uncovered = outside_in_inputs(plan, &build->inputs);
+    return true;
+}
+
+void build_give_up(struct build *build, const struct plan *plan)
+{
+    /* It may not have got this lock, so the slot takes it anew. */
+    lock_remove(&build->locks[1]);
+    slot_retire_unjudged(plan);
 }
 
 static bool open_log(struct build *build, const char *name, struct error *err)
@@ -106,9 +116,17 @@ static bool prepare_source(struct build *build, struct error *err)
 {
     const struct plan *plan = build->plan;
     auto_free char *workspace = workspace_path(plan);
-    return workspace_reset(plan, err) && workspace_add_source(plan, build->commit, &build->inputs, err) &&
-           workspace_patch(plan, json_at(plan->settings, "patches"), workspace, err) &&
-           workspace_add_files(plan, err) && inputs_check_files(plan, &build->inputs, err);
+    auto_strlist struct strlist missing = {0};
+    if (!workspace_reset(plan, err) || !workspace_add_source(plan, build->commit, &build->inputs, &missing, err) ||
+        !workspace_patch(plan, json_at(plan->settings, "patches"), workspace, err) || !workspace_add_files(plan, err) ||
+        !inputs_check_files(plan, &build->inputs, err))
+        return false;
+    if (!build->commit)
+        submodules_warn_of_empty(plan, workspace);
+    if (!build->uncovered)
+        build->uncovered = missing.count ? xformat("the submodule '%s', which could not be fetched", missing.items[0])
+                                         : outside_in_workspace(plan);
+    return true;
 }
 
 static bool prepare_downloads(struct build *build, struct error *err)
@@ -162,5 +180,6 @@ void build_close(struct build *build)
     runner_clear(&build->runner);
     engine_clear(&build->engine);
     free(build->commit);
+    free(build->uncovered);
     free(build->log);
 }

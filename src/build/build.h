@@ -26,6 +26,7 @@ struct build {
     struct runner runner;
     char *commit; /* NULL for a source folder */
     struct inputs inputs;
+    char *uncovered; /* an input that the fingerprint cannot cover, in words; NULL while none is known */
     struct lock locks[3];
     char *log;
     int log_fd;
@@ -40,6 +41,9 @@ struct build {
 
 /* Waits for any other run that uses the same folders, and stops an orphan. It calls no engine otherwise. */
 bool build_open(struct build *build, const struct plan *plan, double deadline, struct error *err);
+
+/* For a build that could not be opened: moves its old archive aside, since that may be out of date. */
+void build_give_up(struct build *build, const struct plan *plan);
 
 /* Starts a log with this name in the slot, finds the engine and makes doctor's cheap checks. */
 bool build_begin(struct build *build, const char *log_name, struct error *err);

@@ -4,67 +4,26 @@
 #include "base/lock.h"
 #include "base/log.h"
 #include "base/path.h"
-#include "base/process.h"
-#include "base/progress.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "base/trust.h"
+#include "build/git.h"
+#include "build/submodules.h"
 #include "recipe/cache_layout.h"
-#include "recipe/resource.h"
 
 #include <string.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 enum { COMMIT_LENGTH = 40, FETCH_ATTEMPTS = 3 };
 
-struct git {
-    const struct plan *plan;
-    const char *repository; /* NULL: none, although a folder above may be one */
-    const char *folder;     /* the work tree; may be NULL */
-    const char *label;      /* for a progress line; may be NULL */
-    struct strbuf *output;  /* may be NULL */
+/* The source, or one of its submodules. */
+struct checkout {
+    const char *url;
+    const char *commit;
+    const char *to;
+    bool foreign_address;
 };
-
-static bool show_progress(void *context)
-{
-    progress_update(context, 0);
-    return true;
-}
-
-static bool run_git(struct git git, const char *const *words, struct error *err)
-{
-    const char *work = git.plan->work;
-    auto_strlist struct strlist env = {0};
-    strlist_push(&env, "GIT_TERMINAL_PROMPT=0", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR");
-    strlist_addf(&env, "GIT_INDEX_FILE=%s/git-index", work);
-    /* Inside some other repository, "git apply" would skip every file and report success. */
-    strlist_addf(&env, "GIT_DIR=%s", git.repository ? git.repository : "/dev/null/none");
-    if (git.plan->options->ca_cert)
-        strlist_addf(&env, "GIT_SSL_CAINFO=%s/" TRUST_BUNDLE, work);
-
-    /* The user's settings may route the request, but must not change the files or start anything that lingers. */
-    auto_strlist struct strlist argv = {0};
-    strlist_add(&argv, "git");
-    for (const char *const *setting =
-             WORDS("core.autocrlf=false", "core.eol=lf", "core.attributesFile=/dev/null", "core.hooksPath=/dev/null",
-                   "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false", "apply.whitespace=nowarn",
-                   "http.lowSpeedLimit=1000", "http.lowSpeedTime=120");
-         *setting; setting++)
-        strlist_push(&argv, "-c", *setting);
-    strlist_add_array(&argv, words);
-
-    auto_progress struct progress progress = {0};
-    if (git.label)
-        progress_start(&progress, git.label, 0, PROGRESS_ACTIONS);
-    auto_process struct process process = {
-        .argv = &argv, .env = &env, .folder = git.folder, .on_tick = show_progress, .context = &progress};
-    if (!process_check(&process, err))
-        return err->status == STATUS_HOST ? error_hint(err, "install git") : false;
-    if (git.output)
-        strbuf_add(git.output, strbuf_text(&process.out));
-    return true;
-}
 
 static bool unreachable(const char *url, struct error *err)
 {
@@ -107,7 +66,7 @@ bool git_source_resolve(const struct plan *plan, char **commit, struct error *er
     }
     auto_strbuf struct strbuf listing = {0};
     auto_free char *peeled = xformat("%s^{}", name);
-    if (!run_git((struct git){plan, .output = &listing}, WORDS("ls-remote", "--", url, name, peeled), err))
+    if (!git_run((struct git){plan, .output = &listing}, WORDS("ls-remote", "--", url, name, peeled), err))
         return unreachable(url, err);
     *commit = pick_ref(strbuf_text(&listing), name);
     if (*commit)
@@ -116,9 +75,8 @@ bool git_source_resolve(const struct plan *plan, char **commit, struct error *er
     return error_hint(err, "check the name; a commit needs all 40 digits");
 }
 
-static bool fetch(struct git git, const char *commit, struct error *err)
+static bool fetch(struct git git, const char *url, const char *commit, struct error *err)
 {
-    const char *url = json_text(git.plan->settings, "source.git");
     if (git.plan->options->offline) {
         error_set(err, STATUS_NETWORK, "the cache lacks commit %s of '%s'", commit, url);
         return error_hint(err, PLAN_OFFLINE_HINT);
@@ -127,9 +85,9 @@ static bool fetch(struct git git, const char *commit, struct error *err)
     auto_free char *refspec = xformat("%s:refs/xlabuild/whole", commit);
     git.label = "fetching the source";
     for (int attempt = 1;; attempt++) {
-        if (!tree_remove(git.repository, err) || !run_git(git, WORDS("init", "-q", "--bare", "--template="), err))
+        if (!tree_remove(git.repository, err) || !git_run(git, WORDS("init", "-q", "--bare", "--template="), err))
             return false;
-        if (run_git(git, WORDS("fetch", "-q", "--depth=1", "--no-tags", "--", url, refspec), err))
+        if (git_run(git, WORDS("fetch", "-q", "--depth=1", "--no-tags", "--", url, refspec), err))
             return true;
         bool broke_off = strstr(err->message, "RPC failed") || strstr(err->message, "early EOF") ||
                          strstr(err->message, "returned error: 5");
@@ -144,35 +102,92 @@ static bool fetch(struct git git, const char *commit, struct error *err)
     return unreachable(url, err);
 }
 
-bool git_source_checkout(const struct plan *plan, const char *commit, const char *to, struct error *err)
+/* Appends to `folders` git's list of the commit's folders and submodules. */
+static bool write_files(const struct plan *plan, const struct checkout *wanted, struct strbuf *folders,
+                        struct error *err)
 {
-    auto_free char *repository = xformat("%s/" CACHE_GIT "/%s", plan->cache, commit);
-    auto_free char *lock_path = xformat("%s/" CACHE_LOCKS "/git-%s", plan->cache, commit);
+    auto_free char *repository = xformat("%s/" CACHE_GIT "/%s", plan->cache, wanted->commit);
+    auto_free char *lock_path = xformat("%s/" CACHE_LOCKS "/git-%s", plan->cache, wanted->commit);
+    auto_free char *index = path_join(plan->work, GIT_INDEX);
     auto_lock struct lock lock = LOCK_INIT;
     if (!lock_acquire(&lock, lock_path, LOCK_EXCLUSIVE, "fetching the same source", err) ||
         !fs_make_parent(repository, err))
         return false;
-    struct git git = {plan, repository, to, "writing the source"};
+    struct git git = {plan, repository, wanted->to, "writing the source"};
+    struct git fetching = {plan, repository, .foreign_address = wanted->foreign_address};
     const char *const *checkout = WORDS("--work-tree=.", "read-tree", "--reset", "-u", "refs/xlabuild/whole");
     auto_error struct error cached = {0};
     utimes(repository, NULL);
+    unlink(index);
     /* A repository that is missing, half fetched or damaged fails here, and is fetched afresh. */
-    if (run_git(git, checkout, &cached))
-        return true;
-    if (cached.status != STATUS_FAILURE || strstr(cached.message, "No space left"))
-        return error_move(err, &cached);
-    return fetch((struct git){plan, repository}, commit, err) && run_git(git, checkout, err);
+    if (!git_run(git, checkout, &cached)) {
+        if (cached.status != STATUS_FAILURE || strstr(cached.message, "No space left"))
+            return error_move(err, &cached);
+        if (!fetch(fetching, wanted->url, wanted->commit, err) || !git_run(git, checkout, err))
+            return false;
+    }
+    return git_run((struct git){plan, repository, .output = folders},
+                   WORDS("ls-tree", "-r", "-d", "-z", "refs/xlabuild/whole"), err);
 }
 
-bool git_apply(const struct plan *plan, const char *patch, const char *folder, struct error *err)
+static bool is_local(const char *url)
 {
-    auto_free char *copy = path_join(plan->work, "patch");
-    if (!resource_copy(patch, NULL, copy, err))
-        return false;
-    if (run_git((struct git){plan, .folder = folder}, WORDS("apply", "--", copy), err))
+    return text_starts(url, "file://") || url[strcspn(url, ":/")] != ':';
+}
+
+/* Where case is ignored, a link of the parent's can stand in the submodule's place. */
+static bool check_place(const char *parent, const char *path, struct error *err)
+{
+    auto_free char *place = path_join(parent, path);
+    auto_free char *real_parent = realpath(parent, NULL);
+    auto_free char *real = realpath(place, NULL);
+    return (real && real_parent && path_is_under(real, real_parent)) ||
+           error_set(err, STATUS_USAGE, "its place is no folder of the source");
+}
+
+static bool check_out(const struct plan *plan, const struct checkout *wanted, struct strlist *missing,
+                      struct error *err);
+
+/* A build may well do without one, so only a failure on this machine is an error. */
+static bool add_submodule(const struct plan *plan, const struct checkout *parent, const char *commit, const char *path,
+                          struct strlist *missing, struct error *err)
+{
+    auto_free char *to = path_join(parent->to, path);
+    auto_free char *url = NULL;
+    auto_error struct error failure = {0};
+    bool foreign = parent->foreign_address || !is_local(parent->url);
+    if (check_place(parent->to, path, &failure) &&
+        submodules_address(plan, parent->to, parent->url, path, &url, &failure) &&
+        (!url || check_out(plan, &(struct checkout){url, commit, to, foreign}, missing, &failure)))
         return true;
-    if (err->status == STATUS_FAILURE)
-        error_status(err, STATUS_BUILD);
-    error_context(err, "the patch '%s' does not apply", patch);
-    return error_hint(err, "bring it up to date with this source, or take it out of the recipe");
+    if (failure.status != STATUS_NETWORK && failure.status != STATUS_USAGE) {
+        error_move(err, &failure);
+        return error_context(err, "the submodule '%s'", path);
+    }
+    log_warn("the submodule '%s' stays empty: %s", path, failure.message);
+    if (failure.status == STATUS_NETWORK)
+        strlist_add(missing, path);
+    return true;
+}
+
+static bool check_out(const struct plan *plan, const struct checkout *wanted, struct strlist *missing,
+                      struct error *err)
+{
+    auto_strbuf struct strbuf folders = {0};
+    if (!write_files(plan, wanted, &folders, err))
+        return false;
+    for (size_t at = 0; at < folders.length; at += strlen(folders.data + at) + 1) {
+        const char *entry = text_after(folders.data + at, "160000 commit ");
+        const char *tab = entry ? strchr(entry, '\t') : NULL;
+        auto_free char *commit = tab ? xstrndup(entry, (size_t)(tab - entry)) : NULL;
+        if (commit && !add_submodule(plan, wanted, commit, tab + 1, missing, err))
+            return false;
+    }
+    return true;
+}
+
+bool git_source_checkout(const struct plan *plan, const char *commit, const char *to, struct strlist *missing,
+                         struct error *err)
+{
+    return check_out(plan, &(struct checkout){json_text(plan->settings, "source.git"), commit, to}, missing, err);
 }

@@ -11,8 +11,9 @@
 /* The plan's revision as a full commit. A tag or branch costs a question to the repository. */
 bool git_source_resolve(const struct plan *plan, char **commit, struct error *err);
 
-/* Fetches the commit unless the cache has it, and writes its files into the empty folder `to`. */
-bool git_source_checkout(const struct plan *plan, const char *commit, const char *to, struct error *err);
-
-/* Applies a patch, given as a resource, at the top of `folder`: wholly or not at all. Fails with STATUS_BUILD. */
-bool git_apply(const struct plan *plan, const char *patch, const char *folder, struct error *err);
+/*
+ * Fetches the commit unless the cache has it, and writes its files into the empty folder `to`. So it does
+ * for each submodule. One that cannot be fetched stays empty, with a warning, and is appended to `missing`.
+ */
+bool git_source_checkout(const struct plan *plan, const char *commit, const char *to, struct strlist *missing,
+                         struct error *err);

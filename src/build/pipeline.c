@@ -54,7 +54,7 @@ static bool publish(const struct build *build, struct slot_record *record, struc
     memcpy(record->sha256, build->packed.sha256, SHA256_HEX_SIZE);
     memcpy(record->fingerprint, build->inputs.fingerprint, SHA256_HEX_SIZE);
     exports_discard(plan);
-    if (!fs_make_parent(plan->archive, err) || !slot_write(plan, record, err) ||
+    if (!fs_make_parent(plan->archive, err) || !slot_write(plan, record, build->uncovered, err) ||
         !fs_rename(unchecked, plan->archive, err))
         return false;
     rmdir(waiting_room);
@@ -80,12 +80,14 @@ bool pipeline_run(const struct plan *plan, double deadline, struct build_report 
     auto_build struct build build = BUILD_INIT;
     uint64_t time_stamp = 0;
     *report = (struct build_report){.outcome = OUTCOME_UNCHANGED};
-    if (!pack_time(&time_stamp, err) || !build_open(&build, plan, deadline, err))
+    if (!pack_time(&time_stamp, err) || !build_open(&build, plan, deadline, err)) {
+        build_give_up(&build, plan);
         return false;
-    bool current = slot_is_current(plan, build.inputs.fingerprint, &report->record);
+    }
+    bool current = slot_is_current(plan, build.inputs.fingerprint, build.uncovered, &report->record);
     /* Another card can take the same archive, yet need other settings to run it. */
     if (current && !plan->options->force && !plan->options->analyze_only)
-        return slot_write(plan, &report->record, err);
+        return slot_write(plan, &report->record, NULL, err);
 
     bool done = run_stages(&build, current, report, err);
     /* For `explain`, which knows a failure of xlabuild's own by this word. */

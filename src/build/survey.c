@@ -5,8 +5,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "build/compile.h"
-#include "build/git_source.h"
 #include "build/lost_labels.h"
+#include "build/patch.h"
 #include "build/workspace.h"
 
 #include <string.h>
@@ -46,7 +46,7 @@ static bool try_patches(const struct plan *plan, const json_t *patches, const ch
     for (size_t i = 0; i < json_array_size(patches); i++) {
         json_t *patch = json_array_get(patches, i);
         auto_error struct error refusal = {0};
-        if (git_apply(plan, json_string_value(patch), folder, &refusal))
+        if (patch_apply(plan, json_string_value(patch), folder, &refusal))
             json_array_append(applied, patch);
         else if (refusal.status != STATUS_BUILD)
             return error_move(err, &refusal);
@@ -62,8 +62,9 @@ static bool survey_source(const struct plan *plan, json_t *applied, json_t *repo
 {
     auto_build struct build build = BUILD_INIT;
     auto_free char *workspace = workspace_path(plan);
+    auto_strlist struct strlist missing = {0};
     if (!build_open(&build, plan, 0, err) || !workspace_reset(plan, err) ||
-        !workspace_add_source(plan, build.commit, &build.inputs, err))
+        !workspace_add_source(plan, build.commit, &build.inputs, &missing, err))
         return false;
     auto_free char *bazel = wanted_bazel(workspace);
     json_set_text(report, "commit", build.commit);

@@ -7,6 +7,7 @@
 #include "base/trust.h"
 #include "build/git_source.h"
 #include "build/mirror.h"
+#include "build/patch.h"
 #include "build/places.h"
 
 #include <string.h>
@@ -31,12 +32,13 @@ bool workspace_reset(const struct plan *plan, struct error *err)
            (!plan->options->ca_cert || trust_write(plan->options->ca_cert, plan->work, err));
 }
 
-bool workspace_add_source(const struct plan *plan, const char *commit, const struct inputs *inputs, struct error *err)
+bool workspace_add_source(const struct plan *plan, const char *commit, const struct inputs *inputs,
+                          struct strlist *missing, struct error *err)
 {
     auto_free char *workspace = workspace_path(plan);
     if (commit)
         return tree_remove(workspace, err) && fs_make_folders(workspace, err) &&
-               git_source_checkout(plan, commit, workspace, err);
+               git_source_checkout(plan, commit, workspace, missing, err);
     /* Beside the work folder, where a build cannot write. */
     auto_free char *file = xformat("%s.workspace-digests", plan->work);
     auto_digest_memo struct digest_memo memo = {0};
@@ -51,7 +53,7 @@ bool workspace_add_source(const struct plan *plan, const char *commit, const str
 bool workspace_patch(const struct plan *plan, const json_t *patches, const char *folder, struct error *err)
 {
     for (size_t i = 0; i < json_array_size(patches); i++)
-        if (!git_apply(plan, json_string_value(json_array_get(patches, i)), folder, err))
+        if (!patch_apply(plan, json_string_value(json_array_get(patches, i)), folder, err))
             return false;
     return true;
 }

@@ -1,5 +1,6 @@
 #include "cli/build_command.h"
 
+#include "build/summary.h"
 #include "engine/engine.h"
 
 #define AT(member) BIND(struct build_options, member)
@@ -164,4 +165,30 @@ bool plan_for_call(const struct invocation *call, struct build_options *options,
 {
     options->bazel_flags = &call->rest;
     return recipe_load(options->recipe, recipe, err) && plan_make(recipe, options, optional_operand(call), plan, err);
+}
+
+void retire_after_refusal(const struct invocation *call, const struct plan *plans)
+{
+    const struct build_options *options = call->args;
+    auto_error struct error known = {0};
+    auto_recipe struct recipe recipe = {0};
+    if (options->dry_run || !recipe_load_without_files(options->recipe, &recipe, &known))
+        return;
+    for (size_t i = 0; i < call->operands.count || i == 0; i++) {
+        auto_plan struct plan plan = {0};
+        bool tried = plans && plans[i].options;
+        if (!tried)
+            plan_make(&recipe, options, call->operands.count ? call->operands.items[i] : NULL, &plan, &known);
+        slot_retire_unjudged(tried ? &plans[i] : &plan);
+    }
+}
+
+json_t *stopped_json(const struct plan *plan, const struct build_report *report)
+{
+    /* Like an analysis, it has no archive. */
+    struct build_report so_far = *report;
+    so_far.outcome = OUTCOME_ANALYZED;
+    json_t *result = summary_json(plan, &so_far);
+    json_set_text(result, "outcome", "stopped");
+    return result;
 }

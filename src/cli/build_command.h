@@ -1,8 +1,8 @@
 /* What the commands that make a plan share: their options, and running a build. */
 #pragma once
 
+#include "build/pipeline.h"
 #include "cli/command.h"
-#include "recipe/plan.h"
 
 /* Tables over struct build_options. */
 extern const struct option_spec what_options[];
@@ -31,6 +31,15 @@ const char *optional_operand(const struct invocation *call);
 /* Loads the recipe and plans the command's one TARGET. `options` takes the flags that follow "--". */
 bool plan_for_call(const struct invocation *call, struct build_options *options, struct recipe *recipe,
                    struct plan *plan, struct error *err);
+
+/*
+ * After the recipe or a plan was refused: moves the old archive of each of the command's targets
+ * aside. `plans` has one for each, zeroed where none was tried; it is NULL if none was.
+ */
+void retire_after_refusal(const struct invocation *call, const struct plan *plans);
+
+/* What --json says of a build that the time limit stopped. */
+json_t *stopped_json(const struct plan *plan, const struct build_report *report);
 
 /* For `fetch` under XLA_BUILD: builds on the host, as `build` would with no options, and gives the archive's path. */
 bool build_for_fetch(const struct recipe *recipe, const struct variant *variant, char **archive, struct error *err);

@@ -165,11 +165,23 @@ static bool check_source_apart(const struct plan *plan, const char *source, stru
     return error_hint(err, "choose another folder with --cache-dir");
 }
 
+static bool check_all_survive(const struct plan *plan, json_t *value, struct error *err)
+{
+    const char *key = NULL;
+    json_t *member = NULL;
+    json_object_foreach (value, key, member)
+        if (!check_all_survive(plan, member, err))
+            return false;
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!check_all_survive(plan, json_array_get(value, i), err))
+            return false;
+    return check_survives(plan, json_string_value(value), err);
+}
+
 static bool check_inputs_survive(const struct plan *plan, struct error *err)
 {
-    const json_t *patches = json_at(plan->settings, "patches");
-    for (size_t i = 0; i < json_array_size(patches); i++)
-        if (!check_survives(plan, json_string_value(json_array_get(patches, i)), err))
+    for (const char *const *key = WORDS("patches", "files", "repository_patches"); *key; key++)
+        if (!check_all_survive(plan, json_at(plan->settings, *key), err))
             return false;
     const char *source = json_text(plan->settings, "source.folder");
     return check_survives(plan, source, err) && check_source_apart(plan, source, err);
@@ -181,11 +193,12 @@ bool plan_make(const struct recipe *recipe, const struct build_options *options,
     *plan = (struct plan){.recipe = recipe, .options = options, .mode = options->mode ? options->mode : "opt"};
     struct platform platform;
     if (!starting_platform(options, &platform, err) ||
-        !variant_select(recipe, operand, &platform, &plan->variant, err) || !check_platform(plan, err) ||
-        !settings_resolve(plan, err) || !collect_flags(plan, err) || !remote_read(options, &plan->remote, err))
+        !variant_select(recipe, operand, &platform, &plan->variant, err) || !check_platform(plan, err))
         return false;
+    bool resolved = settings_resolve(plan, err);
     choose_paths(plan);
-    return check_inputs_survive(plan, err) && choose_bazel(plan, err) &&
+    return resolved && collect_flags(plan, err) && remote_read(options, &plan->remote, err) &&
+           check_inputs_survive(plan, err) && choose_bazel(plan, err) &&
            (options->on_host || (check_mounts(plan, err) && dockerfile_plan(plan, err)));
 }
 

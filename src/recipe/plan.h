@@ -46,7 +46,10 @@ struct plan {
     char *work; /* in the cache: the workspace, and what a step exports */
 };
 
-/* `operand` is a TARGET, or NULL. Errors have STATUS_USAGE or STATUS_HOST. */
+/*
+ * `operand` is a TARGET, or NULL. Errors have STATUS_USAGE or STATUS_HOST. A plan
+ * that fails has its paths all the same, unless the target or the platform is at fault.
+ */
 bool plan_make(const struct recipe *recipe, const struct build_options *options, const char *operand, struct plan *plan,
                struct error *err);
 

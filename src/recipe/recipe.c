@@ -43,17 +43,23 @@ static bool locate(const char *origin, const char *choice, char **resource, stru
     return suggest_hint(err, choice, &names);
 }
 
-static bool resolve_file(json_t *value, void *origin, struct error *err)
+struct reading {
+    const char *origin;
+    bool files_must_exist;
+};
+
+static bool resolve_file(json_t *value, void *context, struct error *err)
 {
-    auto_free char *resource = resource_resolve(origin, json_string_value(value));
-    if (!resource_exists(resource)) {
+    const struct reading *reading = context;
+    auto_free char *resource = resource_resolve(reading->origin, json_string_value(value));
+    if (reading->files_must_exist && !resource_exists(resource)) {
         error_set(err, STATUS_USAGE, "there is no file or folder '%s'", resource);
         return error_hint(err, "a path in a recipe starts from the folder of the file that states it");
     }
     return json_string_set(value, resource) == 0 || error_set(err, STATUS_USAGE, "'%s' is not UTF-8", resource);
 }
 
-static bool read_file(const char *origin, json_t **json, struct error *err)
+static bool read_file(const char *origin, bool files_must_exist, json_t **json, struct error *err)
 {
     auto_strbuf struct strbuf text = {0};
     if (!resource_read_text(origin, &text, err) || !json_parse(strbuf_text(&text), origin, json, err))
@@ -63,7 +69,8 @@ static bool read_file(const char *origin, json_t **json, struct error *err)
                   (long long)json_count(*json, "format"), RECIPE_FORMAT);
         return error_hint(err, "install a newer xlabuild");
     }
-    return schema_validate(*json, resolve_file, (void *)origin, err) || error_context(err, "%s", origin);
+    struct reading reading = {origin, files_must_exist};
+    return schema_validate(*json, resolve_file, &reading, err) || error_context(err, "%s", origin);
 }
 
 /* As json_merge, but a null inside a target's or platform's settings is kept for when those apply. */
@@ -97,7 +104,8 @@ static void drop_demands(json_t *scope)
             drop_demands(overlay);
 }
 
-static bool merge_chain(const char *origin, json_t *merged, struct strlist *chain, struct error *err)
+static bool merge_chain(const char *origin, bool files_must_exist, json_t *merged, struct strlist *chain,
+                        struct error *err)
 {
     if (strlist_has(chain, origin) || chain->count >= DEEPEST_EXTENDS) {
         error_set(err, STATUS_USAGE, "%s: 'extends' goes round in a circle, or through more than %d files", origin,
@@ -106,13 +114,13 @@ static bool merge_chain(const char *origin, json_t *merged, struct strlist *chai
     }
     strlist_add(chain, origin);
     json_auto_t *own = NULL;
-    if (!read_file(origin, &own, err))
+    if (!read_file(origin, files_must_exist, &own, err))
         return false;
     const char *parent = json_text(own, "extends");
     auto_free char *parent_origin = NULL;
     if (parent && !locate(origin, parent, &parent_origin, err))
         return error_context(err, "%s: extends", origin);
-    if (parent && !merge_chain(parent_origin, merged, chain, err))
+    if (parent && !merge_chain(parent_origin, files_must_exist, merged, chain, err))
         return false;
     if (json_text(own, "archive") && !text_equal(json_text(own, "archive"), json_text(merged, "archive")))
         drop_demands(merged);
@@ -134,22 +142,33 @@ static bool check_whole(const struct recipe *recipe, struct error *err)
     return true;
 }
 
-bool recipe_load(const char *choice, struct recipe *recipe, struct error *err)
+static bool load(const char *choice, bool files_must_exist, struct recipe *recipe, struct error *err)
 {
     auto_free char *local = path_absolute(RECIPE_LOCAL_FILE);
     if (!choice && fs_exists(local)) {
-        log_info("using the recipe in '%s'", local);
         choice = local;
+        if (files_must_exist)
+            log_info("using the recipe in '%s'", choice);
     }
     auto_strlist struct strlist chain = {0};
     recipe->json = json_object();
     if (!locate(local, choice ? choice : RECIPE_DEFAULT, &recipe->origin, err) ||
-        !merge_chain(recipe->origin, recipe->json, &chain, err) || !check_whole(recipe, err))
+        !merge_chain(recipe->origin, files_must_exist, recipe->json, &chain, err) || !check_whole(recipe, err))
         return false;
     recipe->name = json_text(recipe->json, "name");
     recipe->version = json_text(recipe->json, "version");
     recipe->archive = json_text(recipe->json, "archive");
     return true;
+}
+
+bool recipe_load(const char *choice, struct recipe *recipe, struct error *err)
+{
+    return load(choice, true, recipe, err);
+}
+
+bool recipe_load_without_files(const char *choice, struct recipe *recipe, struct error *err)
+{
+    return load(choice, false, recipe, err);
 }
 
 void recipe_clear(struct recipe *recipe)

@@ -25,6 +25,9 @@ struct recipe {
  */
 bool recipe_load(const char *choice, struct recipe *recipe, struct error *err);
 
+/* The same in silence, and although files that it names are missing: enough to tell where its archives lie. */
+bool recipe_load_without_files(const char *choice, struct recipe *recipe, struct error *err);
+
 void recipe_clear(struct recipe *recipe);
 #define auto_recipe CLEANUP(recipe_clear)
 

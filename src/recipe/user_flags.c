@@ -117,12 +117,17 @@ static bool holds_path(const char *flag)
         if (slash[1] != '/' && (slash == flag || strchr("=,: ", slash[-1]) || after_option))
             return true;
     }
-    return strstr(flag, "://") != NULL;
+    return false;
+}
+
+bool user_flag_names_a_file(const char *flag)
+{
+    return holds_path(flag) || strstr(flag, "file://");
 }
 
 char *user_flag_for_record(const char *flag)
 {
-    if (!secrets_in_setting(flag) && !holds_path(flag))
+    if (!secrets_in_setting(flag) && !holds_path(flag) && !strstr(flag, "://"))
         return secrets_hide(flag);
     size_t name = flag[0] == '-' && strchr(flag, '=') ? strcspn(flag, "=") + 1 : 0;
     return xformat("%.*s" FLAG_NOT_RECORDED, (int)name, flag);

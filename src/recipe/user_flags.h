@@ -15,6 +15,9 @@ bool user_flags_collect(const struct strlist *given, const struct strlist *recip
 /* Appends those that can change what is built: not the remote, event, resource and display flags. */
 void user_flags_significant(const struct strlist *flags, struct strlist *significant);
 
+/* Whether it holds an absolute path. */
+bool user_flag_names_a_file(const char *flag);
+
 #define FLAG_NOT_RECORDED "(not recorded)"
 
 /* A flag as an archive may record it, without a value that looks like a path or a secret. */

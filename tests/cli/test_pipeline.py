@@ -101,6 +101,14 @@ def test_an_input_in_the_work_folder_is_refused_and_kept(on_host, option, name):
     assert (workspace / "mine.patch").read_text() == PATCH
 
 
+def test_a_recipes_file_in_the_work_folder_is_refused_and_kept(on_host):
+    mine = on_host.cache / "work/tiny-cpu.host/workspace/mine"
+    on_host.build()
+    mine.write_text("hours")
+    on_host.recipe["files"]["extension/mine"] = str(mine)
+    assert "copy it out" in on_host.run(status=2).stderr and mine.read_text() == "hours"
+
+
 @pytest.mark.mishap(33)
 def test_a_failed_build_names_the_cause_and_leaves_no_stale_archive(on_host, bazel):
     old = Path(on_host.build()["archive"]).read_bytes()
@@ -119,6 +127,25 @@ def test_undoing_a_change_that_failed_brings_the_archive_back(on_host, bazel):
     on_host.run("--", "--copt=-DSLIP", status=4)
     assert on_host.build() == {**first, "outcome": "unchanged", "seconds": {}}
     assert on_host.archives == [Path(first["archive"])]
+
+
+def test_a_mistyped_revision_leaves_no_old_archive_and_costs_no_build(on_host, bazel):
+    commit_all(on_host.source)
+    on_host.recipe["source"] = {"folder": None, "git": str(on_host.source), "revision": "main"}
+    archive = Path(on_host.build()["archive"])
+    on_host.run("--analyze-only", env={"OPENXLA_GIT_REV": "mian"}, status=2)
+    assert on_host.archives == [archive]
+    assert "no tag or branch 'mian'" in on_host.run(env={"OPENXLA_GIT_REV": "mian"}, status=2).stderr
+    assert on_host.archives == []
+    assert on_host.build()["outcome"] == "unchanged" and on_host.archives == [archive] and len(bazel.calls) == 1
+
+
+def test_an_archive_that_another_mode_moved_aside_comes_back(on_host, bazel):
+    on_host.env.update(XLABUILD_OUTPUT_DIR=None, XLA_CACHE_DIR=on_host.folder / "xla")
+    archive = Path(on_host.build()["archive"])
+    bazel.act(FAILURE)
+    on_host.run("--mode", "dbg", status=4)
+    assert not archive.exists() and on_host.build()["outcome"] == "unchanged" and archive.exists()
 
 
 def test_a_slot_that_is_found_up_to_date_counts_as_the_latest(on_host):
