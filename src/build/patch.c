@@ -61,12 +61,28 @@ static bool would_apply(struct git git, const char *file, const char *option)
     return git_run(git, WORDS("apply", "--check", option, "--", file), &refusal);
 }
 
-static bool explain_refusal(struct git git, const char *file, struct error *err)
+/* What a terminal or a web page leaves in a patch, and an editor does not show. */
+static const char *hidden_marks(const char *text)
+{
+    size_t first_line = strcspn(text, "\n");
+    if (strstr(text, "\033["))
+        return "a terminal's colour codes";
+    if (first_line && text[first_line - 1] == ' ')
+        return "spaces at the ends of its lines";
+    return strstr(text, "\xC2\xA0") ? "no-break spaces" : NULL;
+}
+
+static bool explain_refusal(struct git git, const char *file, const char *text, struct error *err)
 {
     auto_error struct error unread = {0};
     if (would_apply(git, file, "--reverse")) {
         error_set(err, STATUS_BUILD, "the source has its changes already");
         return error_hint(err, "leave the patch out, or undo it in the source with 'git apply --reverse'");
+    }
+    const char *marks = hidden_marks(text);
+    if (marks) {
+        error_context(err, "it holds %s", marks);
+        return error_hint(err, "download the raw file, or make it again with 'git diff --no-color --output=FILE'");
     }
     if (would_apply(git, file, "-p0")) {
         error_set(err, STATUS_BUILD, "its file names lack the leading 'a/' and 'b/'");
@@ -108,6 +124,6 @@ bool patch_apply(const struct plan *plan, const char *patch, const char *folder,
     if (!fs_write(file, strbuf_text(likelier), likelier->length, 0644, err))
         return false;
     error_status(err, STATUS_BUILD);
-    explain_refusal(git, file, err);
+    explain_refusal(git, file, strbuf_text(likelier), err);
     return signals_check(err) && error_context(err, "the patch '%s' does not apply", patch);
 }

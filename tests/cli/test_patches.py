@@ -46,10 +46,25 @@ def test_the_line_ends_of_a_patched_file_are_kept(on_host, header_end):
         (PATCH.replace(" a/", " ").replace(" b/", " "), ("", ""), "lack the leading 'a/' and 'b/'"),
         (PATCH[: PATCH.index(" int answer")], ("", ""), "it is damaged"),
         ("<!DOCTYPE html>\n", ("", ""), "not a unified diff"),
+        (PATCH.replace("-#", "\033[31m-#"), ("", ""), "colour codes"),
+        (PATCH.replace("\n", "  \n"), ("", ""), "spaces at the ends"),
+        (PATCH.replace("\n ", "\n\xa0"), ("", ""), "no-break spaces"),
         ("", ("", ""), "not a unified diff"),
         (PATCH, ("PATCHED 0", "PATCHED 7"), "bring it up to date with this source"),
     ],
-    ids=["applied", "applied, CRLF", "a CRLF source", "no prefixes", "cut", "a web page", "empty", "out of date"],
+    ids=[
+        "applied",
+        "applied, CRLF",
+        "a CRLF source",
+        "no prefixes",
+        "cut",
+        "a web page",
+        "coloured",
+        "padded",
+        "pasted",
+        "empty",
+        "out of date",
+    ],
 )
 def test_a_patch_that_does_not_apply_is_told_why(on_host, bazel, patch, edit, cause):
     source = on_host.source / "tiny/tiny.c"
