@@ -2,8 +2,8 @@
  * Inputs that lie outside the fingerprint, so that only Bazel can tell whether they changed.
  *
  * They are known by a path that leaves the workspace: in a flag, in a link, or in a WORKSPACE,
- * MODULE.bazel or bazelrc file at the top. In a container without XLA_DOCKER_FLAGS there are
- * none, because such a path leads into the image.
+ * MODULE.bazel or bazelrc file at the top. In a container there are none unless
+ * XLA_DOCKER_FLAGS mounts something, because such a path leads into the image.
  *
  * Each function gives the first that it finds, as words for a message, or NULL.
  */

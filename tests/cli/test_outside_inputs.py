@@ -71,9 +71,10 @@ def test_a_recipe_can_lead_outside_too(on_host):
     assert [on_host.build()["outcome"] for _ in range(2)] == ["built", "built"]
 
 
-def test_in_a_container_a_path_leads_into_the_image_unless_something_may_be_mounted(in_engine):
+def test_in_a_container_a_path_leads_into_the_image_unless_something_is_mounted(in_engine):
     flags = ["--", "--override_repository=other=/opt/other"]
-    assert [in_engine.build(*flags)["outcome"] for _ in range(2)] == ["built", "unchanged"]
+    limit = {"XLA_DOCKER_FLAGS": "--cpus=2 --env A=v"}
+    assert [in_engine.build(*flags, env=limit)["outcome"] for _ in range(2)] == ["built", "unchanged"]
     mount = {"XLA_DOCKER_FLAGS": "-v /home/me/other:/opt/other"}
     assert [in_engine.build(*flags, env=env)["outcome"] for env in (mount, {}, {})] == ["built", "built", "unchanged"]
 
