@@ -1,5 +1,6 @@
 """A source folder of 100,000 files, beside `git status`. A stand-in for Bazel leaves only xlabuild's own work."""
 
+import os
 import shutil
 import statistics
 import tempfile
@@ -16,9 +17,14 @@ SETTLED_SECONDS = 4
 
 
 def timed(action):
-    start = time.perf_counter()
+    """Seconds on the clock, processor seconds of the programs that it ran, and the result."""
+    start, used = time.perf_counter(), sum(os.times()[2:4])
     result = action()
-    return time.perf_counter() - start, result
+    return time.perf_counter() - start, sum(os.times()[2:4]) - used, result
+
+
+def show(name, clock, processor, unit=" s", note=""):
+    print(f"{name:32}{clock:8.2f}{unit}{processor:10.2f}{unit}  {note}".rstrip(), flush=True)
 
 
 def settle():
@@ -38,32 +44,32 @@ def measure(top):
     write_files(tiny.source, {name: f"// {name}\n" * 30 for name in names})
     settle()
     commit_all(tiny.source)
-    print(f"{'first build':34}{timed(tiny.build)[0]:8.3f} s")
+    show("first build", *timed(tiny.build)[:2])
 
     ours, theirs = [], []
     for _ in range(ROUNDS):
-        theirs.append(timed(lambda: git(tiny.source, "status", "--porcelain"))[0])
-        took, report = timed(tiny.build)
-        assert report["outcome"] == "unchanged"
-        ours.append(took)
-    for name, times in [("git status", theirs), ("unchanged build", ours)]:
-        print(f"{name:34}{statistics.median(times):8.3f} s ({min(times):.3f}-{max(times):.3f})")
-    print(f"{'ratio (the aim is 3 or less)':34}{statistics.median(ours) / statistics.median(theirs):8.2f}")
+        theirs.append(timed(lambda: git(tiny.source, "status", "--porcelain")))
+        ours.append(timed(tiny.build))
+    assert {report["outcome"] for *_, report in ours} == {"unchanged"}
+    ours, theirs = ([statistics.median(run[i] for run in runs) for i in (0, 1)] for runs in (ours, theirs))
+    show(f"git status, median of {ROUNDS}", *theirs)
+    show(f"unchanged build, median of {ROUNDS}", *ours)
+    show("ratio", ours[0] / theirs[0], ours[1] / theirs[1], "  ", "the aim is 3 or less")
 
     workspace = tiny.cache / "work/tiny-cpu.host/workspace"
     for which, name in [("first", names[0]), ("second", names[-1])]:
         before = identities(workspace)
         settle()
         (tiny.source / name).write_text("// edited\n")
-        took, report = timed(tiny.build)
+        *seconds, report = timed(tiny.build)
         assert report["outcome"] == "built"
-        print(f"{f'build after a {which} edit':34}{took:8.3f} s, {len(identities(workspace) - before)} copied")
+        show(f"build after a {which} edit", *seconds, note=f"{len(identities(workspace) - before)} copied")
 
 
 def main():
     top = Path(tempfile.mkdtemp(prefix="xlabuild-bench-"))
     (top / "project").mkdir()
-    print(f"a source of {FILES:,} files, median of {ROUNDS}")
+    print(f"{f'a source of {FILES:,} files':32}{'clock':>10}{'processor':>12}")
     try:
         measure(top)
     finally:
