@@ -9,6 +9,7 @@
 #include "build/exports.h"
 #include "build/workspace.h"
 #include "diagnose/resources.h"
+#include "host/machine.h"
 
 #include <signal.h>
 #include <string.h>
@@ -16,6 +17,7 @@
 
 /* Bazel's exit statuses. */
 enum { BAZEL_OUT_OF_MEMORY = 33, BAZEL_REMOTE_ERROR = 34, BAZEL_CACHE_EVICTED = 39 };
+enum { KILLED = STATUS_SIGNAL + SIGKILL };
 
 struct bazel_attempt compile_first_attempt(const struct runner *runner)
 {
@@ -33,7 +35,28 @@ void compile_script_start(const struct runner *runner, struct strbuf *script)
     auto_strlist struct strlist shutdown = {0};
     bazel_startup(runner, &shutdown);
     auto_free char *line = shell_join(&shutdown);
-    strbuf_addf(script, "finish() { %s shutdown >/dev/null 2>&1 || true; }\ntrap finish EXIT\n", line);
+    strbuf_addf(script, "finish() {\n  rm -f \"$work/" WORK_CREDENTIALS "\"\n  %s shutdown >/dev/null 2>&1 || true\n}\ntrap finish EXIT\n", line);
+}
+
+/* Each step takes the file away as it starts: see hide_credentials in driver.sh. */
+bool compile_write_credentials(const struct plan *plan, struct error *err)
+{
+    static const char helper[] = "#!/bin/sh\n"
+                                 "[ ! -f \"${0%/*}/" WORK_CREDENTIALS "\" ] || exec cat \"${0%/*}/" WORK_CREDENTIALS "\"\n"
+                                 "exec cat \"/proc/$(cat \"${0%/*}/pid\")/fd/9\"\n";
+    if (!plan->remote.headers)
+        return true;
+    auto_free char *helper_path = path_join(plan->work, WORK_CREDENTIAL_HELPER);
+    auto_free char *path = path_join(plan->work, WORK_CREDENTIALS);
+    json_auto_t *reply = json_pack("{sO}", "headers", plan->remote.headers);
+    auto_free char *text = json_pretty(reply);
+    return fs_write(helper_path, helper, strlen(helper), 0700, err) && fs_write(path, text, strlen(text), 0600, err);
+}
+
+static void remove_from_work(const struct plan *plan, const char *name)
+{
+    auto_free char *path = path_join(plan->work, name);
+    unlink(path);
 }
 
 bool compile_run_script(struct build *build, const char *script, int *status, struct error *err)
@@ -41,7 +64,8 @@ bool compile_run_script(struct build *build, const char *script, int *status, st
     auto_watch struct watch watch = {0};
     watch_start(&watch, build->plan, build->deadline, "bazel");
     struct step step = {.script = script, .on_line = watch_line, .on_tick = watch_tick, .context = &watch};
-    bool ran = watch_tick(&watch) && runner_run(&build->runner, &step, err);
+    bool ran = watch_tick(&watch) && compile_write_credentials(build->plan, err) && runner_run(&build->runner, &step, err);
+    remove_from_work(build->plan, WORK_CREDENTIALS);
     build->actions.executed += watch.actions.executed;
     build->actions.cached += watch.actions.cached;
     build->actions.remote += watch.actions.remote;
@@ -50,18 +74,6 @@ bool compile_run_script(struct build *build, const char *script, int *status, st
     if (watch.reason.message && !(ran && step.status == 0))
         return error_move(err, &watch.reason);
     return ran;
-}
-
-static bool write_credentials(const struct plan *plan, struct error *err)
-{
-    static const char helper[] = "#!/bin/sh\nexec cat \"${0%/*}/" WORK_CREDENTIALS "\"\n";
-    if (!plan->remote.headers)
-        return true;
-    auto_free char *helper_path = path_join(plan->work, WORK_CREDENTIAL_HELPER);
-    auto_free char *path = path_join(plan->work, WORK_CREDENTIALS);
-    json_auto_t *reply = json_pack("{sO}", "headers", plan->remote.headers);
-    auto_free char *text = json_pretty(reply);
-    return fs_write(helper_path, helper, strlen(helper), 0700, err) && fs_write(path, text, strlen(text), 0600, err);
 }
 
 bool compile_copy_repository(struct build *build, const char *name, char **copy, struct error *err)
@@ -95,8 +107,6 @@ bool compile_copy_repository(struct build *build, const char *name, char **copy,
 
 bool compile_prepare(struct build *build, struct error *err)
 {
-    if (!write_credentials(build->plan, err))
-        return false;
     const char *name = NULL;
     json_t *patches = NULL;
     json_object_foreach (json_at(build->plan->settings, "repository_patches"), name, patches) {
@@ -109,8 +119,8 @@ bool compile_prepare(struct build *build, struct error *err)
 
 void compile_finish(const struct build *build)
 {
-    auto_free char *credentials = path_join(build->plan->work, WORK_CREDENTIALS);
-    unlink(credentials);
+    remove_from_work(build->plan, WORK_CREDENTIALS);
+    remove_from_work(build->plan, WORK_EVENTS);
 }
 
 static bool attempt_build(struct build *build, const struct bazel_attempt *attempt, int *status, struct error *err)
@@ -132,7 +142,7 @@ static bool attempt_build(struct build *build, const struct bazel_attempt *attem
 /* Changes `attempt` so that another may succeed, and says whether it could. */
 static bool adapt(const struct plan *plan, int status, bool out_of_memory, struct bazel_attempt *attempt)
 {
-    if ((out_of_memory || status == BAZEL_OUT_OF_MEMORY || status == STATUS_SIGNAL + SIGKILL) && attempt->jobs > 1) {
+    if ((out_of_memory || status == BAZEL_OUT_OF_MEMORY || status == KILLED) && attempt->jobs > 1) {
         log_warn("the build ran out of memory with %d jobs; going on from the cache with %d", attempt->jobs,
                  attempt->jobs / 2);
         attempt->jobs /= 2;
@@ -148,15 +158,34 @@ static bool adapt(const struct plan *plan, int status, bool out_of_memory, struc
     return false;
 }
 
+/* The kernel's count of its kills for memory, if the build runs on this kernel. */
+static bool count_memory_kills(const struct build *build, uint64_t *count)
+{
+    const struct engine *engine = build->runner.engine;
+    return !(engine && (engine->in_vm || engine->remote)) && machine_memory_kills(count);
+}
+
+static bool killed_from_outside(const struct build *build, struct error *err)
+{
+    error_set(err, STATUS_BUILD, "the build was killed from outside (status %d), and not by the kernel for memory", KILLED);
+    return error_hint(err, "look for a 'kill', a scheduler's limit or a daemon such as systemd-oomd; finished work is kept "
+                      "for the next run, and the whole log is '%s'", build->log);
+}
+
 static bool build_until_done(struct build *build, struct error *err)
 {
     for (struct bazel_attempt attempt = compile_first_attempt(&build->runner);;) {
         uint64_t offset = build_log_offset(build);
+        uint64_t kills_before = 0;
+        uint64_t kills_after = 0;
+        bool counted = count_memory_kills(build, &kills_before);
         int status = 0;
         if (!attempt_build(build, &attempt, &status, err))
             return false;
         if (status == 0)
             return true;
+        if (status == KILLED && counted && count_memory_kills(build, &kills_after) && kills_after == kills_before)
+            return killed_from_outside(build, err);
         bool out_of_memory = false;
         auto_free char *what = xformat("the build failed with status %d", status);
         build_fail(build, offset, what, &out_of_memory, err);

@@ -23,7 +23,10 @@ bool compile_run_script(struct build *build, const char *script, int *status, st
 /* Fetches an external repository, and gives a writable copy of it in the work folder. */
 bool compile_copy_repository(struct build *build, const char *name, char **copy, struct error *err);
 
-/* Writes the remote credentials and patches the external repositories, as Bazel's command expects. */
+/* Leaves the remote credentials for the next step. compile_run_script does this itself. */
+bool compile_write_credentials(const struct plan *plan, struct error *err);
+
+/* Patches the external repositories, as Bazel's command expects. */
 bool compile_prepare(struct build *build, struct error *err);
-/* Removes the credentials. */
+/* Removes the credentials, and Bazel's events, which hold its flags and environment. */
 void compile_finish(const struct build *build);

@@ -46,7 +46,7 @@ static bool enter(struct build *build, const char *command, int *status, struct 
         strbuf_add(&script, "exec \"$(command -v bash || echo sh)\"\n");
     }
     struct step step = {.script = script.data, .interactive = true};
-    bool ran = runner_run(&build->runner, &step, err);
+    bool ran = compile_write_credentials(build->plan, err) && runner_run(&build->runner, &step, err);
     *status = step.status;
     return ran;
 }

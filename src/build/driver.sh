@@ -1,40 +1,60 @@
 # shellcheck shell=sh disable=SC2154
-# The start of every step's script, in a container or on the host. xlabuild sets $work before it, and calls after it.
+# The start of every step's script, in a container or on the host. xlabuild calls keep_only, sets $work, calls begin_step
+# and exports the recipe's variables. Those may have any name, so the ones here start with step_.
 
 set -eu
 umask 022
-echo $$ >"$work/pid"
 
 # Bazel's repository rules read the whole environment, and a changed PATH loses every cache hit.
+# A shell refuses to unset some variables, and "command" makes that harmless.
 # keep_only NAME...
 keep_only() {
-  for name in $(env | sed -n 's/^\([A-Za-z_][A-Za-z0-9_]*\)=.*/\1/p'); do
+  for step_name in $(env | sed -n 's/^\([A-Za-z_][A-Za-z0-9_]*\)=.*/\1/p'); do
     case " $* " in
-      *" $name "*) ;;
-      *) unset "$name" ;;
+      *" $step_name "*) ;;
+      *) command unset "$step_name" 2>/dev/null || true ;;
     esac
   done
 }
 
 # Bazel stops cleanly on one signal, and kills its server on the third. So it gets exactly one.
-child=
+step_child=
 stop() {
   trap '' TERM INT
-  [ -z "$child" ] || { kill -TERM "$child" && wait "$child"; } 2>/dev/null || true
+  [ -z "${step_child:-}" ] || { kill -TERM "$step_child" && wait "$step_child"; } 2>/dev/null || true
   exit 143
 }
 trap stop TERM INT
 # An engine's client passes a hangup on even under nohup. Whether one ends the build is for xlabuild to say.
 trap '' HUP
 
+# Moves the remote credentials to a file without a name, which ends with this shell however that ends.
+# The credential helper reads it through /proc. Where there is none, they stay in the work folder.
+hide_credentials() {
+  [ -f "$work/credentials.json" ] && step_file=$(mktemp 2>/dev/null) || return 0
+  exec 9<>"$step_file"
+  rm "$step_file"
+  if [ -f "/proc/$$/fd/9" ] && cat "$work/credentials.json" >&9; then
+    rm "$work/credentials.json"
+  fi
+}
+
+begin_step() {
+  echo $$ >"$work/pid"
+  hide_credentials
+}
+
 # A shell runs no trap while a foreground command lasts.
 supervise() {
-  "$@" &
-  child=$!
-  status=0
-  wait "$child" || status=$?
-  child=
-  return "$status"
+  (
+    [ -z "${step_recipes_work+set}" ] || export work="$step_recipes_work"
+    exec "$@" 9<&-
+  ) &
+  step_child=$!
+  step_status=0
+  wait "$step_child" || step_status=$?
+  step_child=
+  return "$step_status"
 }
 
 # Bazel keeps what it detected of the compiler, and would not notice a repaired image.
@@ -57,12 +77,12 @@ require_program() {
 describe_toolchain() {
   uname -sm
   getconf GNU_LIBC_VERSION 2>/dev/null || true
-  for tool; do
-    echo "[$tool]"
-    if [ -f "$tool" ] && [ ! -x "$tool" ]; then
-      cat "$tool"
+  for step_tool; do
+    echo "[$step_tool]"
+    if [ -f "$step_tool" ] && [ ! -x "$step_tool" ]; then
+      cat "$step_tool"
     else
-      "$tool" --version 2>/dev/null | sed -n 1,2p
+      "$step_tool" --version 2>/dev/null | sed -n 1,2p
     fi
   done
 }
@@ -70,13 +90,13 @@ describe_toolchain() {
 # Asking for a target that does not exist fetches its repository and nothing else.
 # copy_repository NAME OUTPUT_BASE TO BAZEL_COMMAND...
 copy_repository() {
-  repository=$2/external/$1 marker=$2/external/@$1.marker copy=$3
+  step_repository=$2/external/$1 step_marker=$2/external/@$1.marker step_copy=$3
   shift 3
   supervise "$@" >"$work/fetch.log" 2>&1 || true
-  if [ -d "$repository" ] && { [ -f "$marker" ] || [ -L "$repository" ]; }; then
-    mkdir "$copy"
-    cp -RL "$repository/." "$copy"
-    chmod -R u+w "$copy"
+  if [ -d "$step_repository" ] && { [ -f "$step_marker" ] || [ -L "$step_repository" ]; }; then
+    mkdir "$step_copy"
+    cp -RL "$step_repository/." "$step_copy"
+    chmod -R u+w "$step_copy"
   else
     cat "$work/fetch.log"
     return 1

@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "build/places.h"
 #include "engine/container.h"
 
 #include <signal.h>
@@ -53,6 +54,16 @@ static void stop_on_host(const char *work)
         usleep(100 * 1000);
 }
 
+/* All of these can hold a password. */
+static void remove_private_files(const char *work)
+{
+    auto_strlist struct strlist paths = {0};
+    for (const char *const *pattern = WORDS(WORK_CREDENTIALS, WORK_EVENTS, "step-*.sh"); *pattern; pattern++)
+        fs_glob(work, *pattern, &paths);
+    for (size_t i = 0; i < paths.count; i++)
+        unlink(paths.items[i]);
+}
+
 void orphan_stop(const char *work)
 {
     auto_free char *path = note_path(work);
@@ -64,5 +75,6 @@ void orphan_stop(const char *work)
     else if (container && text_starts(container, "xlabuild-") && text_among(program, engine_names) &&
              container_remove(program, container))
         log_info("stopped the container '%s', which a killed run left behind", container);
+    remove_private_files(work);
     unlink(path);
 }

@@ -14,5 +14,5 @@
 bool orphan_note(const char *work, const char *program, const char *container, struct error *err);
 void orphan_forget(const char *work);
 
-/* Stops what the note names, if there is one. */
+/* Stops what the note names, if there is one, and removes the secrets that a killed run can leave. */
 void orphan_stop(const char *work);

@@ -7,6 +7,7 @@
 #define WORK_WORKSPACE "workspace"
 #define WORK_HOME "home"
 #define WORK_PROFILE "profile.json.gz"
+#define WORK_EVENTS "build-events.json"
 #define WORK_CREDENTIALS "credentials.json"
 #define WORK_CREDENTIAL_HELPER "credential-helper"
 #define WORK_HEADER_LIST "headers.txt"

@@ -11,10 +11,15 @@
 #include "base/text.h"
 #include "base/trust.h"
 #include "build/orphan.h"
+#include "diagnose/resources.h"
 #include "engine/container.h"
 
 #include <string.h>
 #include <unistd.h>
+
+#ifdef __APPLE__
+extern char **environ;
+#endif
 
 #define STANDARD_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
@@ -69,18 +74,31 @@ char *runner_path(const struct runner *runner)
     return strlist_join(&folders, ":");
 }
 
-static void add_environment(const struct runner *runner, const char *work, bool interactive, struct strbuf *script)
+static void kept_variables(const struct runner *runner, bool interactive, struct strlist *names)
+{
+    strlist_add(names, "PATH");
+    strlist_add_array(names, engine_proxy_variables);
+    if (interactive)
+        strlist_add(names, "TERM");
+    if (!runner->engine)
+        strlist_add(names, "DEVELOPER_DIR");
+}
+
+/* On the host the rest never reach the shell, which would obey some of them, such as SHELLOPTS, and keep others. */
+static void dropped_variables(const struct runner *runner, bool interactive, struct strlist *names)
+{
+    auto_strlist struct strlist kept = {0};
+    kept_variables(runner, interactive, &kept);
+    for (char **entry = environ; !runner->engine && *entry; entry++) {
+        auto_free char *name = xstrndup(*entry, strcspn(*entry, "="));
+        if (!strlist_has(&kept, name))
+            strlist_add(names, name);
+    }
+}
+
+static void add_environment(const struct runner *runner, const char *work, struct strbuf *script)
 {
     const struct plan *plan = runner->plan;
-    auto_strlist struct strlist kept = {0};
-    strlist_push(&kept, "keep_only", "PATH");
-    strlist_add_array(&kept, engine_proxy_variables);
-    if (interactive)
-        strlist_add(&kept, "TERM");
-    if (!runner->engine)
-        strlist_add(&kept, "DEVELOPER_DIR");
-    script_add(script, &kept);
-
     auto_strlist struct strlist set = {0};
     auto_free char *path = runner_path(runner);
     strlist_push(&set, "export", "USER=builder");
@@ -97,8 +115,14 @@ static void add_environment(const struct runner *runner, const char *work, bool 
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach (json_at(plan->settings, "bazel.environment"), name, value)
-        strlist_addf(&set, "%s=%s", name, json_string_value(value));
+        if (!text_equal(name, "work"))
+            strlist_addf(&set, "%s=%s", name, json_string_value(value));
     script_add(script, &set);
+    /* Steps rely on $work, so only what they supervise gets the recipe's variable of that name. */
+    const char *namesake = json_text(plan->settings, "bazel.environment.work");
+    auto_free char *quoted = namesake ? shell_quote(namesake) : NULL;
+    if (quoted)
+        strbuf_addf(script, "step_recipes_work=%s\n", quoted);
 }
 
 static bool write_script(const struct runner *runner, const struct step *step, const char *path, struct error *err)
@@ -107,8 +131,13 @@ static bool write_script(const struct runner *runner, const struct step *step, c
     runner_places(runner, &seen);
     auto_free char *work = shell_quote(seen.work);
     auto_strbuf struct strbuf script = {0};
-    strbuf_addf(&script, "work=%s\n%s\n", work, embedded_find("src/build/driver.sh")->data);
-    add_environment(runner, seen.work, step->interactive, &script);
+    auto_strlist struct strlist kept = {0};
+    strlist_add(&kept, "keep_only");
+    kept_variables(runner, step->interactive, &kept);
+    strbuf_addf(&script, "%s\n", embedded_find("src/build/driver.sh")->data);
+    script_add(&script, &kept);
+    strbuf_addf(&script, "work=%s\nbegin_step\n", work);
+    add_environment(runner, seen.work, &script);
     strbuf_addf(&script, "[ ! -d \"$work/" WORK_WORKSPACE "\" ] || cd \"$work/" WORK_WORKSPACE "\"\n%s", step->script);
     return fs_write(path, script.data, script.length, 0600, err);
 }
@@ -130,7 +159,7 @@ static void container_command(const struct runner *runner, bool interactive, str
     places_on_host(plan, runner->toolchain, &here);
     places_in_container(plan, &seen);
     /* A VM's shared folders are slow, and on a Mac they ignore case. */
-    auto_free char *volume = runner->engine->in_vm ? engine_object_name(plan, here.output) : NULL;
+    auto_free char *volume = runner->engine->shares_folders ? engine_object_name(plan, here.output) : NULL;
     struct mount mounts[5] = {{here.work, seen.work}};
     size_t count = 1;
     if (*runner->toolchain) {
@@ -173,6 +202,7 @@ void runner_command(const struct runner *runner, const char *script_name, bool i
 struct relay {
     struct step *step;
     struct strbuf opening;
+    bool disk_reported_full;
 };
 
 static void relay_line(void *context, const char *line)
@@ -180,6 +210,7 @@ static void relay_line(void *context, const char *line)
     struct relay *relay = context;
     if (relay->opening.length < 1000 && *line)
         strbuf_addf(&relay->opening, "\n  %.500s", line);
+    relay->disk_reported_full |= resources_line_reports_full_disk(line);
     if (relay->step->on_line)
         relay->step->on_line(relay->step->context, line);
 }
@@ -195,13 +226,18 @@ static bool never_started(const struct runner *runner, int status, const char *s
     const char *work = runner->plan->work;
     if (!runner->engine)
         return error_set(err, STATUS_HOST, "cannot run a script in '%s':%s", work, said);
+    const char *confinement = engine_confinement(runner->engine, work);
+    if (confinement) {
+        error_set(err, STATUS_HOST, "'%s' could not start a container on '%s'%s", runner->engine->program, work, said);
+        return error_hint(err, "%s", confinement);
+    }
     if (status == UNSEEN_STATUS || strstr(said, "source path does not exist") || strstr(said, "statfs ") ||
         strstr(said, "ounts denied")) {
         error_set(err, STATUS_HOST, "the engine cannot see '%s', so it runs on another machine or in a VM%s", work,
                   said);
-        return error_hint(err,
-                          "use an engine on this machine (see DOCKER_HOST and CONTAINER_HOST), or share the folder "
-                          "with its VM, or choose a shared one with --cache-dir");
+        return error_hint(err, "use an engine on this machine (see DOCKER_HOST, CONTAINER_HOST and 'docker context "
+                               "ls'), or share the folder "
+                               "with its VM, or choose a shared one with --cache-dir");
     }
     error_set(err, STATUS_HOST, "'%s' could not start the container (status %d)%s", runner->engine->program, status,
               said);
@@ -226,7 +262,10 @@ bool runner_run(const struct runner *runner, struct step *step, struct error *er
         return false;
 
     struct relay relay = {.step = step};
+    auto_strlist struct strlist dropped = {0};
+    dropped_variables(runner, step->interactive, &dropped);
     auto_process struct process process = {.argv = &argv,
+                                           .env = &dropped,
                                            .interactive = step->interactive,
                                            .grace = unhurried_grace,
                                            .on_line = relay_line,
@@ -240,7 +279,12 @@ bool runner_run(const struct runner *runner, struct step *step, struct error *er
     orphan_forget(plan->work);
     unlink(script);
     step->status = process.status;
-    return ran && (process.stopped || fs_exists(pid_file) || never_started(runner, process.status, said, err));
+    if (!ran || process.stopped)
+        return ran;
+    if (process.status != 0 && !step->interactive &&
+        !resources_check_after_failure(plan, runner->engine, relay.disk_reported_full, err))
+        return false;
+    return fs_exists(pid_file) || never_started(runner, process.status, said, err);
 }
 
 static void collect_line(void *context, const char *line)

@@ -2,7 +2,7 @@
  * Running a step of a plan, in its container or on the host.
  *
  * A step is a few lines of shell that follow driver.sh, in a fixed environment
- * and with the workspace as the current folder. The caller holds the work
+ * and with the workspace as the current folder; $work is the work folder. The caller holds the work
  * folder's lock. However a step ends, its container is gone afterwards; after
  * SIGKILL, orphan.h stops it.
  */
@@ -42,7 +42,7 @@ NEVER_NULL char *runner_path(const struct runner *runner);
 /* The command that runs the script with this name in the work folder. */
 void runner_command(const struct runner *runner, const char *script_name, bool interactive, struct strlist *argv);
 
-/* Fails with STATUS_HOST if the script never started. The script's own failure is in .status. */
+/* Fails with STATUS_HOST if the script never started, or failed on a full disk. Any other failure is in .status. */
 bool runner_run(const struct runner *runner, struct step *step, struct error *err);
 
 /* Runs a script that must succeed, and appends what it prints. */

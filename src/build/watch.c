@@ -75,6 +75,7 @@ void watch_line(void *watch, const char *line)
     /* Under Actions the output is folded away, and is all that remains if the runner dies. */
     log_text(actions_active() ? LOG_NORMAL : LOG_VERBOSE, line);
     watch_parse(watch, line);
+    ((struct watch *)watch)->disk_reported_full |= resources_line_reports_full_disk(line);
 }
 
 bool watch_tick(void *watch)

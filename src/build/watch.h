@@ -23,6 +23,7 @@ struct watch {
     uint64_t done;
     struct action_counts actions;
     double disk_checked;
+    bool disk_reported_full;
     struct error reason; /* why the step was stopped */
 };
 

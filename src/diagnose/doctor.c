@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "diagnose/resources.h"
+#include "engine/container.h"
 #include "host/emulation.h"
 #include "host/machine.h"
 
@@ -56,6 +57,8 @@ static const char *more_memory(const struct plan *plan, const struct engine *eng
         return "raise --memory";
     if (engine && engine->in_vm && engine->kind == ENGINE_PODMAN)
         return "give the VM more: 'podman machine set --memory 16384'";
+    if (engine && engine->in_vm && !engine->shares_folders)
+        return "give WSL more, with 'memory=16GB' under [wsl2] in .wslconfig in your Windows profile";
     if (engine && engine->in_vm)
         return "give the VM more, under Resources in Docker Desktop's settings";
     return "add swap: 'sudo fallocate -l 16G /swap && sudo chmod 600 /swap && sudo mkswap /swap && sudo swapon /swap'";
@@ -172,11 +175,25 @@ static void check_proxy(const struct plan *plan, struct checks *checks)
     }
 }
 
+static void check_reach(const struct plan *plan, const struct engine *engine, struct checks *checks)
+{
+    auto_error struct error refusal = {0};
+    const char *confinement = engine_confinement(engine, plan->cache);
+    if (!container_check_mount(engine, plan->work, &refusal) ||
+        (plan->bazel && !container_check_mount(engine, plan->bazel, &refusal)))
+        checks_add(checks, "paths", CHECK_PROBLEM, xstrdup(refusal.message),
+                   xstrdup("choose a plainer path with --cache-dir or --bazel, or upgrade Podman"));
+    else if (confinement)
+        checks_add(checks, "paths", CHECK_WARNING, xformat("the engine may be unable to read '%s'", plan->cache),
+                   xstrdup(confinement));
+}
+
 void doctor_cheap_checks(const struct plan *plan, const struct engine *engine, struct checks *checks)
 {
     if (engine) {
         check_emulation(plan, engine, checks);
         check_proxy(plan, checks);
+        check_reach(plan, engine, checks);
     }
     check_memory(plan, engine, checks);
     check_disks(plan, engine, checks);

@@ -12,3 +12,10 @@ int resources_jobs(const struct plan *plan, const struct engine *engine);
 
 /* Fails with STATUS_HOST when the disk of `path` has less than --min-free left. */
 bool resources_check_disk(const struct plan *plan, const char *path, struct error *err);
+
+/* Whether a line of a program's output says that a disk is full. The log may have had no room for it. */
+bool resources_line_reports_full_disk(const char *line);
+
+/* After something failed: fails with STATUS_HOST, naming the disks, if one is full now or was `reported` to be. */
+bool resources_check_after_failure(const struct plan *plan, const struct engine *engine, bool reported,
+                                   struct error *err);

@@ -17,9 +17,21 @@ bool container_check_path(const char *path, struct error *err)
                      line_break ? "holds a line break" : "ends in white space");
 }
 
-/* --mount is one CSV record. Unlike -v it can hold any colon, and with quotes any comma. */
-static void add_mount(const struct mount *mount, struct strlist *argv)
+bool container_check_mount(const struct engine *engine, const char *path, struct error *err)
 {
+    if (!engine->plain_mounts || !strchr(path, ':') || !strpbrk(path, ",\""))
+        return true;
+    return error_set(err, STATUS_HOST,
+                     "Podman before 4.1 cannot mount '%s', which holds both a colon and a comma or quote", path);
+}
+
+/* --mount is one CSV record. Unlike -v it can hold any colon, and with quotes any comma. */
+static void add_mount(const struct engine *engine, const struct mount *mount, struct strlist *argv)
+{
+    if (engine->plain_mounts && strpbrk(mount->source, ",\"")) {
+        strlist_addf(argv, "--volume=%s:%s%s", mount->source, mount->target, mount->read_only ? ":ro" : "");
+        return;
+    }
     auto_free char *source = text_replace(mount->source, "\"", "\"\"");
     const char *quote = strpbrk(source, ",\"") ? "\"" : "";
     strlist_addf(argv, "--mount=type=%s,%ssrc=%s%s,dst=%s%s", mount->volume ? "volume" : "bind", quote, source, quote,
@@ -34,14 +46,35 @@ static void add_proxies(const char *flag, struct strlist *argv)
             strlist_addf(argv, "%s=%s", flag, *name);
 }
 
-/* A rootless engine and a VM's file sharing both map the container's root to the caller. */
-static void add_user(const struct engine *engine, struct strlist *argv)
+static bool has_flag(const struct strlist *flags, const char *const *names)
 {
-    if (engine->rootless || engine->in_vm)
+    for (size_t i = 0; flags && i < flags->count; i++) {
+        auto_free char *name = xstrndup(flags->items[i], strcspn(flags->items[i], "="));
+        if (text_among(name, names))
+            return true;
+    }
+    return false;
+}
+
+bool container_flags_mount(const struct strlist *flags)
+{
+    for (size_t i = 0; i < flags->count; i++)
+        if (text_starts(flags->items[i], "-v"))
+            return true;
+    return has_flag(flags, WORDS("--volume", "--volumes-from", "--mount"));
+}
+
+/* A rootless engine and a VM's file sharing both map the container's root to the caller. */
+static void add_user(const struct engine *engine, const struct strlist *flags, struct strlist *argv)
+{
+    if (engine->rootless || engine->shares_folders)
         strlist_add(argv, "--user=0:0");
     else
         strlist_addf(argv, "--user=%u:%u", (unsigned)getuid(), (unsigned)getgid());
-    if (engine->remaps_users)
+    /* PODMAN_USERNS or containers.conf may choose another mapping. Podman refuses --userns beside the user's own. */
+    bool pin = engine->kind == ENGINE_PODMAN &&
+               !has_flag(flags, WORDS("--userns", "--uidmap", "--gidmap", "--subuidname", "--subgidname", "--pod"));
+    if (pin || engine->remaps_users)
         strlist_add(argv, "--userns=host");
 }
 
@@ -50,7 +83,7 @@ void container_run_command(const struct engine *engine, const struct container *
     strlist_push(argv, engine->program, "run", "--rm", "--pull=never", "--log-driver=none", "--entrypoint=/bin/sh");
     strlist_addf(argv, "--name=%s", container->name);
     strlist_addf(argv, "--platform=linux/%s", platform_engine_arch(container->platform));
-    add_user(engine, argv);
+    add_user(engine, container->flags, argv);
     /* Relabelling would walk the caches, and change the host's files. */
     if (engine->selinux)
         strlist_add(argv, "--security-opt=label=disable");
@@ -69,7 +102,7 @@ void container_run_command(const struct engine *engine, const struct container *
         strlist_add(argv, "--tty");
     add_proxies("--env", argv);
     for (size_t i = 0; i < container->mount_count; i++)
-        add_mount(&container->mounts[i], argv);
+        add_mount(engine, &container->mounts[i], argv);
     if (container->flags)
         strlist_add_list(argv, container->flags);
     strlist_add(argv, container->image);
@@ -98,6 +131,11 @@ bool container_remove(const char *program, const char *name)
 void image_build_command(const struct engine *engine, const char *tag, const struct platform *platform,
                          const char *network, const char *context, struct strlist *argv)
 {
+    /* BuildKit calls the bridge "default", and joins no named network. Docker's classic builder does. */
+    if (engine->kind == ENGINE_DOCKER && text_equal(network, "bridge"))
+        network = NULL;
+    if (engine->kind == ENGINE_DOCKER && network && !text_among(network, WORDS("default", "host", "none")))
+        strlist_push(argv, "env", "DOCKER_BUILDKIT=0");
     strlist_push(argv, engine->program, "build", "--force-rm");
     strlist_addf(argv, "--tag=%s", tag);
     strlist_addf(argv, "--platform=linux/%s", platform_engine_arch(platform));

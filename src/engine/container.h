@@ -25,6 +25,11 @@ struct container {
 
 /* Refuses, with STATUS_USAGE, a path that no engine can mount. */
 bool container_check_path(const char *path, struct error *err);
+/* Refuses, with STATUS_HOST, one that this engine cannot. */
+bool container_check_mount(const struct engine *engine, const char *path, struct error *err);
+
+/* Whether the user's flags mount something, so that a container may hold more than its image does. */
+bool container_flags_mount(const struct strlist *flags);
 
 /* Appends "run ... IMAGE". The entry point is /bin/sh, so its arguments follow. Files it makes are the caller's. */
 void container_run_command(const struct engine *engine, const struct container *container, struct strlist *argv);

@@ -1,8 +1,10 @@
 #include "engine/engine.h"
 
 #include "base/json.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "host/machine.h"
 #include "host/platform.h"
 
 #include <string.h>
@@ -15,10 +17,18 @@ const char *const engine_proxy_variables[] = {"http_proxy", "https_proxy", "ftp_
 /* A VM that is just waking takes a while; a socket that nobody serves must not hang us. */
 static const double answer_seconds = 60;
 
-static bool over_network(const char *variable)
+static bool is_local_socket(const char *address)
 {
-    const char *address = env_text(variable);
-    return address && !text_starts(address, "unix:");
+    return address && text_starts(address, "unix:");
+}
+
+/* Where no cgroup is delegated to the user, as in a Slurm job, a rootless container stays in ours. */
+static void keep_within_our_limits(struct engine *engine)
+{
+    uint64_t memory = machine_memory();
+    int cpus = machine_cpus();
+    engine->memory = memory < engine->memory ? memory : engine->memory;
+    engine->cpus = cpus < engine->cpus ? cpus : engine->cpus;
 }
 
 static void read_podman(const json_t *info, struct engine *engine)
@@ -34,7 +44,23 @@ static void read_podman(const json_t *info, struct engine *engine)
     engine->rootless = json_is_true(json_at(info, "host.security.rootless"));
     engine->selinux = json_is_true(json_at(info, "host.security.selinuxEnabled"));
     engine->limits_memory = !engine->rootless || strlist_has(&controllers, "memory");
-    engine->remote = over_network("CONTAINER_HOST");
+    bool served = json_is_true(json_at(info, "host.serviceIsRemote")) || env_text("CONTAINER_HOST");
+    engine->remote = served && !is_local_socket(env_text("CONTAINER_HOST"));
+    engine->keeps_groups = !served && text_equal(json_text(info, "host.ociRuntime.name"), "crun");
+    engine->plain_mounts = *engine->version && version_compare(engine->version, "4.1") < 0;
+    if (engine->rootless && !served)
+        keep_within_our_limits(engine);
+}
+
+/* The context "default" stands for DOCKER_HOST. */
+static bool docker_is_remote(const char *program, const json_t *info)
+{
+    const char *context = json_text_or(info, "ClientInfo.Context", "default");
+    if (text_equal(context, "default"))
+        return env_text("DOCKER_HOST") && !is_local_socket(env_text("DOCKER_HOST"));
+    auto_free char *address =
+        process_output(WORDS(program, "context", "inspect", "--format", "{{.Endpoints.docker.Host}}", context));
+    return address && !is_local_socket(address);
 }
 
 static void read_docker(const json_t *info, struct engine *engine)
@@ -52,7 +78,10 @@ static void read_docker(const json_t *info, struct engine *engine)
     engine->remaps_users = strlist_has(&security, "name=userns");
     engine->limits_memory = !json_is_false(json_at(info, "MemoryLimit"));
     engine->in_vm = text_starts(json_text_or(info, "OperatingSystem", ""), "Docker Desktop");
-    engine->remote = over_network("DOCKER_HOST");
+    /* Under WSL 2 the VM mounts the distribution's own filesystem, with its owners. */
+    engine->shares_folders = engine->in_vm && !strstr(json_text_or(info, "KernelVersion", ""), "microsoft");
+    engine->snap = text_starts(engine->storage, "/var/snap/docker/");
+    engine->remote = docker_is_remote(engine->program, info);
 }
 
 static bool ask(const char *program, struct engine *engine, struct error *err)
@@ -76,7 +105,8 @@ static bool ask(const char *program, struct engine *engine, struct error *err)
     *engine = (struct engine){.program = program};
     (json_at(info, "host") ? read_podman : read_docker)(info, engine);
     struct platform host = platform_host();
-    engine->in_vm = engine->in_vm || text_equal(host.os, "darwin");
+    if (text_equal(host.os, "darwin"))
+        engine->in_vm = engine->shares_folders = true;
     if (!engine->arch)
         engine->arch = host.arch;
     return true;
@@ -122,7 +152,8 @@ void engine_assume(const char *choice, struct engine *engine)
                               .kind = is_podman ? ENGINE_PODMAN : ENGINE_DOCKER,
                               .arch = host.arch,
                               .limits_memory = true,
-                              .in_vm = text_equal(host.os, "darwin")};
+                              .in_vm = text_equal(host.os, "darwin"),
+                              .shares_folders = text_equal(host.os, "darwin")};
 }
 
 char *engine_describe(const struct engine *engine)
@@ -131,6 +162,16 @@ char *engine_describe(const struct engine *engine)
     return xformat("%s %s%s%s%s", engine->kind == ENGINE_PODMAN ? "Podman" : "Docker", engine->version,
                    posing ? " as 'docker'" : "", engine->rootless ? ", rootless" : "",
                    engine->in_vm ? ", in a VM" : "");
+}
+
+const char *engine_confinement(const struct engine *engine, const char *path)
+{
+    auto_free char *home = path_absolute("~/");
+    auto_free char *hidden = path_join(home, ".");
+    if (!engine->snap || (path_is_under(path, home) && !text_starts(path, hidden)))
+        return NULL;
+    return "Docker's snap reads only your home folder, and none of its hidden folders: "
+           "pass --cache-dir ~/xlabuild-cache, or install Docker from apt";
 }
 
 void engine_clear(struct engine *engine)

@@ -23,10 +23,14 @@ struct engine {
     int cpus;
     bool rootless;
     bool selinux;
-    bool remaps_users;  /* Docker's userns-remap */
-    bool limits_memory; /* whether --memory has an effect */
-    bool in_vm;         /* Docker Desktop, or any engine on a Mac */
-    bool remote;        /* reached over the network */
+    bool remaps_users;   /* Docker's userns-remap */
+    bool limits_memory;  /* whether --memory has an effect */
+    bool in_vm;          /* Docker Desktop, or any engine on a Mac */
+    bool shares_folders; /* mounts go through a VM's file sharing, which is slow and gives root's files to the caller */
+    bool remote;         /* reached over the network */
+    bool snap;           /* Docker as a snap, which is confined */
+    bool keeps_groups;   /* whether --group-add=keep-groups works */
+    bool plain_mounts;   /* --mount knows no quotes */
 };
 
 /* "docker", "podman", NULL */
@@ -40,6 +44,9 @@ void engine_assume(const char *choice, struct engine *engine);
 
 /* "Podman 4.3.1, rootless" */
 NEVER_NULL char *engine_describe(const struct engine *engine);
+
+/* Why this engine may be unable to read the absolute `path`, as a next step for the user; or NULL. */
+const char *engine_confinement(const struct engine *engine, const char *path);
 
 /* The names of the variables that choose a proxy, then NULL. An engine's own settings can set them in a container. */
 extern const char *const engine_proxy_variables[];

@@ -1,6 +1,7 @@
 #include "engine/gpus.h"
 
 #include "base/fs.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "host/system_path.h"
 
@@ -67,11 +68,14 @@ static bool add_amd(const struct engine *engine, struct strlist *args, struct er
         return error_hint(err, "load the amdgpu driver, or leave out --gpus: a build needs no GPU");
     }
     strlist_push(args, "--device=/dev/kfd", "--device=/dev/dri");
-    /* A rootless container cannot name the host's groups. Podman can keep them; Docker relies on the devices' ACLs. */
+    /* A rootless container cannot name the host's groups. Only a local Podman with crun can keep them. */
     if (!engine->rootless)
         add_device_groups(args);
-    else if (engine->kind == ENGINE_PODMAN)
+    else if (engine->keeps_groups)
         strlist_add(args, "--group-add=keep-groups");
+    else
+        log_warn("this engine cannot pass your groups on, so the container may be unable to open the GPU\n"
+                 "hint: use a local Podman with crun, or run 'sudo setfacl -m u:$USER:rw /dev/kfd /dev/dri/renderD*'");
     return true;
 }
 

@@ -4,25 +4,61 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "host/system_path.h"
 
 #include <sched.h>
+#include <string.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
-
-/* The number in word `index` of a cgroup file; 0 for "max", and where there are no cgroups. */
-static uint64_t cgroup_number(const char *name, size_t index)
-{
-    auto_free char *path = path_join("/sys/fs/cgroup", name);
-    auto_free char *line = fs_read_line(path);
-    auto_strlist struct strlist words = {0};
-    strlist_split(&words, line ? line : "", " ");
-    uint64_t number = 0;
-    return index < words.count && parse_count(words.items[index], &number) ? number : 0;
-}
 
 static uint64_t within(uint64_t amount, uint64_t limit)
 {
     return limit && limit < amount ? limit : amount;
+}
+
+static char *read_system_file(const char *name)
+{
+    auto_free char *path = system_path(name);
+    return fs_read_line(path) ?: xstrdup("");
+}
+
+/* Where a line of /proc/self/cgroup has the controller: "" for cgroup v2, its name for v1, or else NULL. */
+static const char *hierarchy_of(const char *names, const char *controller)
+{
+    auto_strlist struct strlist list = {0};
+    strlist_split(&list, names, ",");
+    return !list.count ? "" : strlist_has(&list, controller) ? controller : NULL;
+}
+
+/* Our own group and those above it, since systemd and Slurm set their limits on any of them. */
+static void cgroup_folders(const char *controller, struct strlist *folders)
+{
+    auto_free char *text = read_system_file("/proc/self/cgroup");
+    auto_strlist struct strlist lines = {0};
+    strlist_split(&lines, text, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        char *names = strchr(lines.items[i], ':');
+        char *group = names ? strchr(++names, ':') : NULL;
+        if (!group)
+            continue;
+        *group++ = '\0';
+        const char *hierarchy = hierarchy_of(names, controller);
+        for (char *end = strchr(group, '\0'); hierarchy && end; end = strrchr(group, '/')) {
+            *end = '\0';
+            strlist_addf(folders, "/sys/fs/cgroup/%s%s", hierarchy, group);
+        }
+    }
+}
+
+/* The number in word `index` of a group's file; 0 for "max", and where there is no such file. */
+static uint64_t cgroup_number(const char *folder, const char *name, size_t index)
+{
+    auto_free char *path = path_join(folder, name);
+    auto_free char *line = read_system_file(path);
+    auto_strlist struct strlist words = {0};
+    strlist_split(&words, line, " ");
+    uint64_t number = 0;
+    return index < words.count && parse_count(words.items[index], &number) ? number : 0;
 }
 
 static uint64_t quota_cpus(uint64_t quota, uint64_t period)
@@ -39,16 +75,39 @@ int machine_cpus(void)
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         cpus = within(cpus, (uint64_t)CPU_COUNT(&allowed));
 #endif
-    cpus = within(cpus, quota_cpus(cgroup_number("cpu.max", 0), cgroup_number("cpu.max", 1)));
-    cpus =
-        within(cpus, quota_cpus(cgroup_number("cpu/cpu.cfs_quota_us", 0), cgroup_number("cpu/cpu.cfs_period_us", 0)));
+    auto_strlist struct strlist folders = {0};
+    cgroup_folders("cpu", &folders);
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *group = folders.items[i];
+        cpus = within(cpus, quota_cpus(cgroup_number(group, "cpu.max", 0), cgroup_number(group, "cpu.max", 1)));
+        cpus = within(cpus, quota_cpus(cgroup_number(group, "cpu.cfs_quota_us", 0),
+                                       cgroup_number(group, "cpu.cfs_period_us", 0)));
+    }
     return (int)cpus;
 }
 
 uint64_t machine_memory(void)
 {
     uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    return within(within(bytes, cgroup_number("memory.max", 0)), cgroup_number("memory/memory.limit_in_bytes", 0));
+    auto_strlist struct strlist folders = {0};
+    cgroup_folders("memory", &folders);
+    for (size_t i = 0; i < folders.count; i++)
+        for (const char *const *name = WORDS("memory.max", "memory.high", "memory.limit_in_bytes"); *name; name++)
+            bytes = within(bytes, cgroup_number(folders.items[i], *name, 0));
+    return bytes;
+}
+
+bool machine_memory_kills(uint64_t *count)
+{
+    auto_free char *text = read_system_file("/proc/vmstat");
+    auto_strlist struct strlist lines = {0};
+    strlist_split(&lines, text, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *number = text_after(lines.items[i], "oom_kill ");
+        if (number)
+            return parse_count(number, count);
+    }
+    return false;
 }
 
 static char *nearest_existing(const char *path)
@@ -74,6 +133,7 @@ bool machine_free_disk(const char *path, uint64_t *bytes)
     struct statvfs disk;
     if (statvfs(existing, &disk) != 0)
         return false;
-    *bytes = (uint64_t)disk.f_bavail * disk.f_frsize;
+    bool out_of_inodes = disk.f_files && !disk.f_favail;
+    *bytes = out_of_inodes ? 0 : (uint64_t)disk.f_bavail * disk.f_frsize;
     return true;
 }

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from support.stand_ins import docker_info, podman_info
+from support.tiny import write_files
 
 CALLER = f"--user={os.getuid()}:{os.getgid()}"
 DOWN = {"info": (1, "Cannot connect to the Docker daemon at unix:///var/run/docker.sock.")}
@@ -144,3 +145,90 @@ def test_a_proxy_that_only_the_engine_knows_reaches_bazel(in_engine, engine, baz
 def test_tar_in_a_container_gives_no_file_away(in_engine, bazel):
     in_engine.build()
     assert bazel.environment["TAR_OPTIONS"] == "--no-same-owner"
+
+
+@pytest.mark.parametrize(
+    ("network", "start", "flags"),
+    [
+        ("host", ["docker"], ["--network=host"]),
+        ("bridge", ["docker"], []),
+        ("mine", ["env", "DOCKER_BUILDKIT=0", "docker"], ["--network=mine"]),
+    ],
+)
+def test_buildkit_is_given_only_a_network_that_it_knows(in_engine, engine, network, start, flags):
+    (plan,) = in_engine.run("--dry-run", "--json", "--network", network).json
+    assert plan["commands"]["image"][: len(start)] == start
+    in_engine.build("--network", network)
+    assert [word for word in engine.calls("build")[0] if word.startswith("--network")] == flags
+    assert f"--network={network}" in engine.calls("run")[-1]
+
+
+def test_a_builder_that_a_variable_chooses_is_named(in_engine, engine):
+    engine.answer("docker", faults={"build": (0, "")})
+    assert "unset BUILDX_BUILDER" in in_engine.run(env={"BUILDX_BUILDER": "mine"}, status=3).stderr
+
+
+@pytest.mark.parametrize(("flags", "pinned"), [("", True), ("--uidmap 0:1:9", False), ("--pod=mine", False)])
+def test_podmans_user_namespace_is_pinned_unless_the_user_maps_one(in_engine, engine, flags, pinned):
+    engine.answer("docker", podman_info(rootless=True))
+    in_engine.build(env={"XLA_DOCKER_FLAGS": flags})
+    assert ("--userns=host" in engine.calls("run")[-1]) == pinned
+
+
+@pytest.mark.parametrize(
+    ("runtime", "remote", "kept"), [("crun", False, True), ("runc", False, False), ("crun", True, False)]
+)
+def test_groups_are_kept_only_where_podman_can(in_engine, engine, runtime, remote, kept):
+    info = podman_info(rootless=True)
+    info["host"].update(ociRuntime={"name": runtime}, serviceIsRemote=remote)
+    engine.answer("docker", info)
+    write_files(in_engine.folder, {"dev/kfd": ""})
+    said = in_engine.run("--gpus", "-c", "true", command="shell", env={"XLABUILD_SYSROOT": in_engine.folder}).stderr
+    assert ("--group-add=keep-groups" in engine.calls("run")[-1]) == kept == ("setfacl" not in said)
+
+
+def test_an_old_podman_gets_no_quoted_mount(in_engine, engine):
+    engine.answer("docker", {**podman_info(), "version": {"Version": "3.4.4"}})
+    in_engine.build("--cache-dir", "a,b")
+    run = engine.calls("run")[-1]
+    assert f"--volume={in_engine.folder}/a,b/work/tiny-cpu:/xlabuild/work" in run and '"src=' not in " ".join(run)
+    assert "Podman before 4.1 cannot mount" in in_engine.run("--force", "--cache-dir", "a,b:c", status=3).stderr
+
+
+def served_podman(folder):
+    info = {**podman_info(), "store": {"graphRoot": folder}}
+    info["host"]["serviceIsRemote"] = True
+    return info
+
+
+def docker_context(address):
+    return lambda folder: docker_info(DockerRootDir=folder, ClientInfo={"Context": "mine", "address": address})
+
+
+@pytest.mark.parametrize(
+    ("info", "remote"),
+    [(served_podman, True), (docker_context("ssh://127.0.0.1"), True), (docker_context("unix:///a"), False)],
+    ids=["podman", "context", "local context"],
+)
+def test_an_engine_elsewhere_is_known_without_a_variable(in_engine, engine, info, remote):
+    engine.answer("docker", info(str(in_engine.folder)))
+    assert ("on another machine" in in_engine.run(command="doctor").stdout) == remote
+
+
+def test_under_wsl_files_keep_their_owner_so_the_caller_builds(in_engine, engine):
+    kernel = "5.15.167.4-microsoft-standard-WSL2"
+    engine.answer("docker", docker_info(OperatingSystem="Docker Desktop", KernelVersion=kernel, MemTotal=1 << 29))
+    assert ".wslconfig" in in_engine.run().stderr
+    run = engine.calls("run")[-1]
+    assert CALLER in run and "type=volume" not in " ".join(run)
+
+
+def test_dockers_snap_gets_a_context_that_it_may_read(xlabuild, in_engine, engine):
+    snap = docker_info(DockerRootDir="/var/snap/docker/common/var-lib-docker")
+    engine.answer("docker", snap)
+    assert "--cache-dir ~/xlabuild-cache" in in_engine.run("--cache-dir", "~/.cache/xlabuild").stderr
+    common = xlabuild.home / "snap/docker/common"
+    assert os.path.dirname(engine.calls("build")[0][-1]) == str(common) and os.listdir(common) == []
+    assert "Docker's snap" not in in_engine.run("--force", "--cache-dir", "~/xlabuild-cache").stderr
+    engine.answer("docker", snap, blind=True)
+    assert "Docker's snap reads only" in in_engine.run("--force", status=3).stderr.splitlines()[-1]

@@ -11,7 +11,8 @@
 
 static const struct engine docker = {.kind = ENGINE_DOCKER};
 static const struct engine podman = {.kind = ENGINE_PODMAN};
-static const struct engine rootless_podman = {.kind = ENGINE_PODMAN, .rootless = true};
+static const struct engine rootless_podman = {.kind = ENGINE_PODMAN, .rootless = true, .keeps_groups = true};
+static const struct engine podman_with_runc = {.kind = ENGINE_PODMAN, .rootless = true};
 
 static int make_root(void **state)
 {
@@ -69,6 +70,7 @@ static void amd(void **state)
     assert_owned_equal(flags(&docker, "rocm"), by_number);
     assert_owned_equal(flags(&podman, "cpu"), by_number);
     assert_owned_equal(flags(&rootless_podman, "rocm"), "--device=/dev/kfd --device=/dev/dri --group-add=keep-groups");
+    assert_owned_equal(flags(&podman_with_runc, "rocm"), "--device=/dev/kfd --device=/dev/dri");
 }
 
 int main(void)
