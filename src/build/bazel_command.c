@@ -4,6 +4,10 @@
 #include "base/text.h"
 #include "base/trust.h"
 
+#include <string.h>
+
+#define EVENTS_FLAG "--build_event_json_file"
+
 char *bazel_output_base(const struct runner *runner)
 {
     auto_places struct places seen = {0};
@@ -45,7 +49,8 @@ static void add_caches(const struct runner *runner, const struct places *seen, s
     strlist_addf(argv, "--disk_cache=%s",
                  options->no_disk_cache || runner->plan->remote.executor ? "" : seen->disk_cache);
     /* Part of every action's key. Passed always, so that entries made without a remote cache serve with one. */
-    strlist_addf(argv, "--remote_default_exec_properties=cache-silo-key=%s", runner->toolchain);
+    strlist_addf(argv, "--remote_default_exec_properties=cache-silo-key=%s",
+                 *runner->silo ? runner->silo : runner->toolchain);
     /* Otherwise Bazel 7 takes a cache hit as reason not to write a generated header. */
     strlist_add(argv, "--remote_download_outputs=all");
     add_download_policy(runner->plan, argv);
@@ -65,6 +70,31 @@ static void add_remote(const struct plan *plan, const struct bazel_attempt *atte
         strlist_add(argv, "--noremote_upload_local_results");
     for (size_t i = 0; i < remote->hosts.count; i++)
         strlist_addf(argv, "--credential_helper=%s=%s/" WORK_CREDENTIAL_HELPER, remote->hosts.items[i], work);
+}
+
+static const char *last_events_file(const struct strlist *flags, const char *file)
+{
+    for (size_t i = 0; i < flags->count; i++) {
+        if (text_equal(flags->items[i], EVENTS_FLAG))
+            file = flags->items[i + 1];
+        else if (text_starts(flags->items[i], EVENTS_FLAG "="))
+            file = flags->items[i] + strlen(EVENTS_FLAG "=");
+    }
+    return file && *file ? file : NULL;
+}
+
+const char *bazel_users_events_file(const struct plan *plan)
+{
+    return last_events_file(&plan->user_flags, last_events_file(&plan->flags, NULL));
+}
+
+/* To convert paths Bazel uploads the files, and then fails the build if the remote cache is down. */
+static void add_events(const struct plan *plan, const char *work, struct strlist *argv)
+{
+    if (bazel_users_events_file(plan))
+        return;
+    strlist_addf(argv, EVENTS_FLAG "=%s/" WORK_EVENTS, work);
+    strlist_add(argv, "--nobuild_event_json_file_path_conversion");
 }
 
 void bazel_build_command(const struct runner *runner, const struct bazel_attempt *attempt, struct strlist *argv)
@@ -87,6 +117,7 @@ void bazel_build_command(const struct runner *runner, const struct bazel_attempt
     add_remote(plan, attempt, seen.work, argv);
     strlist_push(argv, "--color=no", "--curses=no", "--show_progress_rate_limit=1", "--symlink_prefix=bazel-");
     strlist_addf(argv, "--profile=%s/" WORK_PROFILE, seen.work);
+    add_events(plan, seen.work, argv);
     if (plan->options->analyze_only)
         strlist_add(argv, "--nobuild");
     if (!attempt->jobs_forced)

@@ -17,6 +17,10 @@ void bazel_startup(const struct runner *runner, struct strlist *argv);
 /* Appends all of "bazel ... build FLAGS --", so that the labels follow. The user's flags come last. */
 void bazel_build_command(const struct runner *runner, const struct bazel_attempt *attempt, struct strlist *argv);
 
+/* Bazel writes one file of JSON events. This is the one that the user's or the recipe's flags ask for, or NULL for
+ * ours. */
+const char *bazel_users_events_file(const struct plan *plan);
+
 /* Appends "bazel ... query FLAGS", with those of the build's flags that bear on fetching repositories. */
 void bazel_query_command(const struct runner *runner, struct strlist *argv);
 

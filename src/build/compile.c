@@ -35,15 +35,19 @@ void compile_script_start(const struct runner *runner, struct strbuf *script)
     auto_strlist struct strlist shutdown = {0};
     bazel_startup(runner, &shutdown);
     auto_free char *line = shell_join(&shutdown);
-    strbuf_addf(script, "finish() {\n  rm -f \"$work/" WORK_CREDENTIALS "\"\n  %s shutdown >/dev/null 2>&1 || true\n}\ntrap finish EXIT\n", line);
+    strbuf_addf(script,
+                "finish() {\n  rm -f \"$work/" WORK_CREDENTIALS
+                "\"\n  %s shutdown >/dev/null 2>&1 || true\n}\ntrap finish EXIT\n",
+                line);
 }
 
 /* Each step takes the file away as it starts: see hide_credentials in driver.sh. */
 bool compile_write_credentials(const struct plan *plan, struct error *err)
 {
-    static const char helper[] = "#!/bin/sh\n"
-                                 "[ ! -f \"${0%/*}/" WORK_CREDENTIALS "\" ] || exec cat \"${0%/*}/" WORK_CREDENTIALS "\"\n"
-                                 "exec cat \"/proc/$(cat \"${0%/*}/pid\")/fd/9\"\n";
+    static const char helper[] =
+        "#!/bin/sh\n"
+        "[ ! -f \"${0%/*}/" WORK_CREDENTIALS "\" ] || exec cat \"${0%/*}/" WORK_CREDENTIALS "\"\n"
+        "exec cat \"/proc/$(cat \"${0%/*}/pid\")/fd/9\"\n";
     if (!plan->remote.headers)
         return true;
     auto_free char *helper_path = path_join(plan->work, WORK_CREDENTIAL_HELPER);
@@ -51,6 +55,13 @@ bool compile_write_credentials(const struct plan *plan, struct error *err)
     json_auto_t *reply = json_pack("{sO}", "headers", plan->remote.headers);
     auto_free char *text = json_pretty(reply);
     return fs_write(helper_path, helper, strlen(helper), 0700, err) && fs_write(path, text, strlen(text), 0600, err);
+}
+
+/* Bazel keeps the file's mode, and writes its whole environment there. */
+static bool empty_events(const struct plan *plan, struct error *err)
+{
+    auto_free char *path = path_join(plan->work, WORK_EVENTS);
+    return fs_write(path, "", 0, 0600, err);
 }
 
 static void remove_from_work(const struct plan *plan, const char *name)
@@ -64,7 +75,8 @@ bool compile_run_script(struct build *build, const char *script, int *status, st
     auto_watch struct watch watch = {0};
     watch_start(&watch, build->plan, build->deadline, "bazel");
     struct step step = {.script = script, .on_line = watch_line, .on_tick = watch_tick, .context = &watch};
-    bool ran = watch_tick(&watch) && compile_write_credentials(build->plan, err) && runner_run(&build->runner, &step, err);
+    bool ran = watch_tick(&watch) && empty_events(build->plan, err) && compile_write_credentials(build->plan, err) &&
+               runner_run(&build->runner, &step, err);
     remove_from_work(build->plan, WORK_CREDENTIALS);
     build->actions.executed += watch.actions.executed;
     build->actions.cached += watch.actions.cached;
@@ -133,10 +145,28 @@ static bool attempt_build(struct build *build, const struct bazel_attempt *attem
     compile_script_start(&build->runner, &script);
     drop_needed_script_check(build->plan, &script);
     strbuf_addf(&script, "supervise %s\n", line);
-    if (!build->plan->options->analyze_only)
-        exports_script(&build->runner, &script);
+    const char *users_events = bazel_users_events_file(build->plan);
+    if (users_events) {
+        auto_free char *quoted = shell_quote(users_events);
+        strbuf_addf(&script, "copy_events %s \"$work/" WORK_EVENTS "\"\n", quoted);
+    }
     log_command(line);
     return compile_run_script(build, script.data, status, err);
+}
+
+/* A step of its own, since only Bazel's events say what to copy. The time limit does not throw a finished build away.
+ */
+static bool export_outputs(struct build *build, struct error *err)
+{
+    auto_free char *events = path_join(build->plan->work, WORK_EVENTS);
+    auto_bazel_outputs struct bazel_outputs outputs = {0};
+    auto_strbuf struct strbuf script = {0};
+    if (!bazel_outputs_read(events, &outputs, err) || !exports_script(&build->runner, &outputs, &script, err))
+        return false;
+    auto_strbuf struct strbuf said = {0};
+    if (!runner_capture(&build->runner, script.data, &said, err))
+        return error_context(err, "cannot copy Bazel's outputs");
+    return exports_check_headers(build->plan, &outputs, err);
 }
 
 /* Changes `attempt` so that another may succeed, and says whether it could. */
@@ -167,9 +197,12 @@ static bool count_memory_kills(const struct build *build, uint64_t *count)
 
 static bool killed_from_outside(const struct build *build, struct error *err)
 {
-    error_set(err, STATUS_BUILD, "the build was killed from outside (status %d), and not by the kernel for memory", KILLED);
-    return error_hint(err, "look for a 'kill', a scheduler's limit or a daemon such as systemd-oomd; finished work is kept "
-                      "for the next run, and the whole log is '%s'", build->log);
+    error_set(err, STATUS_BUILD, "the build was killed from outside (status %d), and not by the kernel for memory",
+              KILLED);
+    return error_hint(err,
+                      "look for a 'kill', a scheduler's limit or a daemon such as systemd-oomd; finished work is kept "
+                      "for the next run, and the whole log is '%s'",
+                      build->log);
 }
 
 static bool build_until_done(struct build *build, struct error *err)
@@ -197,7 +230,8 @@ static bool build_until_done(struct build *build, struct error *err)
 
 bool compile_run(struct build *build, struct error *err)
 {
-    bool done = compile_prepare(build, err) && build_until_done(build, err);
+    bool done = compile_prepare(build, err) && build_until_done(build, err) &&
+                (build->plan->options->analyze_only || export_outputs(build, err));
     compile_finish(build);
     exports_keep_profile(build->plan);
     return done;

@@ -1,5 +1,5 @@
 /*
- * The stage that runs Bazel, and copies its outputs into the work folder straight afterwards.
+ * The stage that runs Bazel, and then copies the outputs that it reports into the work folder.
  *
  * It tries again by itself, from the cache, with fewer jobs after running out
  * of memory, and without the remote cache after that has failed.

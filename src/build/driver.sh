@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2030,SC2031
 # The start of every step's script, in a container or on the host. xlabuild calls keep_only, sets $work, calls begin_step
 # and exports the recipe's variables. Those may have any name, so the ones here start with step_.
 
@@ -103,18 +103,25 @@ copy_repository() {
   fi
 }
 
+# copy_events FROM TO
+copy_events() {
+  [ -f "$1" ] || return 0
+  (umask 077 && cat <"$1" >"$2.copy")
+  mv "$2.copy" "$2"
+}
+
+execution_root() {
+  cd -P bazel-out/.. && pwd
+}
+
 # Bazel's outputs are links that make sense only here, so their contents are copied out.
-# export_file PATH_UNDER_BAZEL_BIN TO
+# export_file PATH_UNDER_THE_EXECUTION_ROOT TO
 export_file() {
-  [ -f "bazel-bin/$1" ] || {
-    echo "error: Bazel made no file 'bazel-bin/$1'; check the names under \"contents\" in the recipe"
-    return 1
-  }
-  supervise cp -L "bazel-bin/$1" "$2"
+  supervise cp -L "$(execution_root)/$1" "$2"
 }
 
 # export_headers LIST TO
 export_headers() {
   sed -n 's|^.|./&|p' "$1" | tr '\n' '\000' >"$1.null"
-  supervise env COPYFILE_DISABLE=1 tar -c -h -f "$2" -C "$(cd -P bazel-out/.. && pwd)" --null -T "$1.null"
+  supervise env COPYFILE_DISABLE=1 tar -c -h -f "$2" -C "$(execution_root)" --null -T "$1.null"
 }

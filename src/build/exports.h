@@ -8,10 +8,15 @@
 #pragma once
 
 #include "archive/pack.h"
+#include "build/bazel_outputs.h"
 #include "build/runner.h"
 
-/* Appends the commands that copy the outputs. */
-void exports_script(const struct runner *runner, struct strbuf *script);
+/* Appends the commands that copy the outputs. Fails with STATUS_BUILD if a label did not make the recipe's file. */
+bool exports_script(const struct runner *runner, const struct bazel_outputs *outputs, struct strbuf *script,
+                    struct error *err);
+
+/* After those have run: warns if the list of headers has a generated one that this build did not vouch for. */
+bool exports_check_headers(const struct plan *plan, const struct bazel_outputs *outputs, struct error *err);
 
 /* The copy of a library, checked to be an ordinary file. */
 bool exports_library(const struct plan *plan, const char *name, char **path, struct error *err);

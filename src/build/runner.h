@@ -18,6 +18,7 @@ struct runner {
     const struct plan *plan;
     const struct engine *engine;        /* NULL on the host */
     char toolchain[TOOLCHAIN_KEY_SIZE]; /* until it is set, only the work folder is mounted */
+    char silo[TOOLCHAIN_KEY_SIZE];      /* what Bazel files actions under, if not .toolchain */
     char *image_id;
     struct strlist extra_flags; /* for the engine, before the user's */
 };

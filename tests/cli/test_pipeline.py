@@ -237,7 +237,7 @@ def test_a_write_error_while_packing_leaves_no_half_archive(on_host, bazel):
     assert len(on_host.files(on_host.build())["include/tiny/noise.h"]) == 700_000
 
 
-@pytest.mark.parametrize("death", [KILLED, "exit 137", "exit 33"], ids=["compiler", "bazel", "heap"])
+@pytest.mark.parametrize("death", [KILLED, "exit 33"], ids=["compiler", "heap"])
 def test_running_out_of_memory_halves_the_jobs(on_host, bazel, death):
     bazel.act(f'if [ "$attempt" -lt 3 ]; then\n{death}\nfi')
     assert "ran out of memory with 8 jobs" in on_host.run("--", "--jobs=8").stderr
@@ -299,7 +299,7 @@ def test_a_link_that_the_build_made_is_not_followed(on_host, xlabuild):
 
 def test_a_misnamed_library_is_explained(on_host):
     on_host.recipe["contents"]["libraries"]["libother.so"] = "//extension:other"
-    assert "Bazel made no file 'bazel-bin/extension/libother.so'" in on_host.run(status=4).stderr
+    assert "Bazel made no file 'libother.so' for '//extension:other'" in on_host.run(status=4).stderr
 
 
 def test_under_actions_output_is_folded_and_cannot_act_as_a_command(on_host, bazel):

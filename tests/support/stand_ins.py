@@ -23,10 +23,25 @@ ln -s "$PWD/tiny" "$root/tiny"
 cp "$control/library.so" bazel-bin/extension/libtiny.so
 ls tiny/*.[ch] >bazel-bin/extension/headers.txt
 . "$control/after"
+# A label makes the files of its package that hold its name.
+for word; do
+  case $word in --build_event_json_file=*) events=${word#*=} ;; esac
+done
+for label; do
+  case $label in //*:*) ;; *) continue ;; esac
+  package=${label%:*} files=
+  for file in "bazel-bin${package#/}"/*"${label#*:}"*; do
+    [ ! -e "$file" ] || files="$files,{\"name\":\"${file#*/}\",\"pathPrefix\":[\"bazel-out\",\"k8-opt\",\"bin\"]}"
+  done
+  printf '{"id":{"namedSet":{"id":"%s"}},"namedSetOfFiles":{"files":[%s]}}\n' "$label" "${files#,}"
+  printf '{"id":{"targetCompleted":{"label":"%s"}},"completed":{"success":true,' "$label"
+  printf '"outputGroup":[{"name":"default","fileSets":[{"id":"%s"}]}]}}\n' "$label"
+done >"${events:-/dev/null}"
+[ ! -f "$control/events" ] || cat "$control/events" >"${events:-/dev/null}"
 """
 
 ENGINE = r"""#!{python} -S
-import csv, json, os, sys
+import csv, hashlib, json, os, sys
 from pathlib import Path
 
 control = Path({control!r})
@@ -39,27 +54,39 @@ if verb in reply["faults"]:
     print(text, file=sys.stderr)
     sys.exit(status)
 image = lambda name: control / ("image-" + name.replace("/", "_"))
+digest = lambda path: hashlib.sha256(path.read_bytes()).hexdigest()
 if verb == "info":
     print(json.dumps(reply["info"]))
 elif verb == "image":
-    sys.exit(print("sha256:" + "ab" * 32) if image(rest[-1]).exists() else 1)
+    sys.exit(print("sha256:" + digest(image(rest[-1]))) if image(rest[-1]).exists() else 1)
+elif verb == "context":
+    print(reply["info"]["ClientInfo"]["address"])
 elif verb == "build":
     (tag,) = [word[6:] for word in rest if word.startswith("--tag=")]
     image(tag).write_text(Path(rest[-1], "Dockerfile").read_text())
 elif verb == "run":
     # The script runs right here, with each mount's path replaced by that of a link to its source.
-    links = Path(control, f"mounts-{{os.getpid()}}")
-    links.mkdir()
+    (name,) = [word[7:] for word in rest if word.startswith("--name=")]
+    links = Path(control, f"mounts-{{name}}")
+    links.mkdir(exist_ok=True)
+    for link in links.iterdir():
+        link.unlink()
     for word in rest:
         mount = word.startswith("--mount=") and dict(f.partition("=")[::2] for f in next(csv.reader([word[8:]])))
+        if word.startswith("--volume=") and ":/xlabuild/" in word:
+            mount = dict(zip(["type", "src", "dst"], ["bind", *word[9:].split(":")]))
         if mount and mount["type"] == "volume":
-            (links / Path(mount["dst"]).name).mkdir()
+            (control / mount["src"]).mkdir(exist_ok=True)
+            (links / Path(mount["dst"]).name).symlink_to(control / mount["src"])
         elif mount and not reply["blind"]:
             (links / Path(mount["dst"]).name).symlink_to(mount["src"])
     words = [word.replace("/xlabuild/", f"{{links}}/") for word in rest[rest.index("-c") :]]
     script = Path(words[-1])
     if len(words) == 3 and script.exists():
-        script.write_text(script.read_text().replace("/xlabuild/", f"{{links}}/"))
+        # This machine's own headers and libraries are no part of the image.
+        outside = "/usr/* | /lib* | /opt | /Applications/* | /Library/*"
+        find = 'find() {{ case $2 in ' + outside + ') ;; *) command find "$@" ;; esac; }}\n'
+        script.write_text(find + script.read_text().replace("/xlabuild/", f"{{links}}/"))
     os.execv("/bin/sh", ["sh", *words])
 else:
     sys.exit(1)
@@ -90,6 +117,10 @@ class BazelStandIn:
         """Shell commands for later builds. They see $attempt and $control, and afterwards $root."""
         (self.control / "before").write_text(before + "\n")
         (self.control / "after").write_text(after + "\n")
+
+    def report(self, text):
+        """Later builds write this as their build events."""
+        (self.control / "events").write_text(text)
 
     def hang(self):
         """Later builds touch `started`, then wait for a signal or for `release`."""
