@@ -26,7 +26,7 @@ static const struct kind {
     {"workspaces", "the patched sources of the last builds", CACHE_WORK "/*", ""},
     {"sources", "git commits", CACHE_GIT "/*", ""},
     {"downloads", "Bazel itself, and files for archives", CACHE_DOWNLOADS "/*", ""},
-    {"toolchains", "what each image said of its compiler", CACHE_IMAGES "/*", ""},
+    {"toolchains", "what each image said of its compiler and files", CACHE_IMAGES "/*", ""},
 };
 
 static const char *const parts[] = {CACHE_DOWNLOADS, CACHE_GIT,        CACHE_IMAGES, CACHE_REPOSITORIES,

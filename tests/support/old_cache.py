@@ -1,0 +1,32 @@
+"""Caches as xlabuild 0.1.0 left them: filed under a digest of the tools' versions alone."""
+
+import hashlib
+import os
+
+
+def versions(cache):
+    """What the one image of this cache said of its tools."""
+    (answer,) = cache.glob("work/*/toolchain.txt")
+    return answer.read_text().strip()
+
+
+def key(cache):
+    return hashlib.sha256(versions(cache).encode()).hexdigest()[:16]
+
+
+def note_answer(cache, image_id):
+    memo = cache / "images" / f"{image_id[:32]}-0123abcd"
+    memo.parent.mkdir(exist_ok=True)
+    memo.write_text(versions(cache))
+    os.utime(memo, (1000, 1000))
+    return memo
+
+
+def age(cache):
+    """Turn a cache that one image has used into that form, and return its toolchain's folder."""
+    (folder,) = cache.glob("toolchains/*")
+    (note,) = folder.glob("output/*/base.image")
+    for path in [*cache.glob("images/*"), *folder.glob("disk/former-key")]:
+        path.unlink()
+    note_answer(cache, note.read_text())
+    return folder.rename(folder.with_name(key(cache)))
