@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "build/slot.h"
-#include "host/gpu.h"
+#include "recipe/rocm_sonames.h"
 
 #include <unistd.h>
 
@@ -61,19 +61,19 @@ static void collect(const struct built_query *query, const char *slots, const ch
     }
 }
 
-/* ROCm's libraries change their names with its major version. */
-static bool can_load(const struct built_archive *archive, const struct rocm_install *install)
+static bool can_load(const struct built_archive *archive, const json_t *rules, const struct rocm_install *install)
 {
     const char *version = json_text(archive->state, "rocm_version");
-    return !version || !install->version || strtol(version, NULL, 10) == strtol(install->version, NULL, 10);
+    return !version || rocm_loads(rules, version, install);
 }
 
-static struct built_archive *best_of(const struct candidates *list, const struct rocm_install *install)
+static struct built_archive *best_of(const struct candidates *list, const json_t *rules,
+                                     const struct rocm_install *install)
 {
     struct built_archive *best = list->items;
     for (struct built_archive *item = list->items + 1; item < list->items + list->count; item++) {
-        bool loads = can_load(item, install);
-        if (loads == can_load(best, install) ? item->time > best->time : loads)
+        bool loads = can_load(item, rules, install);
+        if (loads == can_load(best, rules, install) ? item->time > best->time : loads)
             best = item;
     }
     return best;
@@ -114,12 +114,14 @@ bool built_find(const struct built_query *query, struct built_archive *found, st
 
     auto_rocm_install struct rocm_install install = {0};
     gpu_find_rocm(&install);
-    struct built_archive *best = best_of(&list, &install);
+    json_auto_t *settings = variant_settings(query->recipe, query->variant);
+    const json_t *rules = json_at(settings, "rocm");
+    struct built_archive *best = best_of(&list, rules, &install);
     if (!has_checksum(best->path, best, err))
         return false;
     if (list.count > 1)
         log_info("of %zu builds, using '%s'", list.count, best->slot_folder);
-    if (!can_load(best, &install))
+    if (!can_load(best, rules, &install))
         log_warn("this archive is for ROCm %s, and will not load with this machine's %s",
                  json_text(best->state, "rocm_version"), install.version);
     *found = *best;

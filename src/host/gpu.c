@@ -122,26 +122,28 @@ static bool read_install(const char *root, struct rocm_install *install)
     return true;
 }
 
-/* Installs that lie side by side, with no /opt/rocm link. */
-static char *newest_versioned_root(void)
+/* Installs that lie side by side in `folder`, with no link to one of them. */
+static char *newest_versioned_root(const char *folder, const char *prefix)
 {
-    auto_free char *opt = system_path("/opt");
+    auto_free char *place = system_path(folder);
+    auto_free char *pattern = xformat("%s[0-9]*", prefix);
     auto_strlist struct strlist paths = {0};
-    fs_glob(opt, "rocm-[0-9]*", &paths);
+    fs_glob(place, pattern, &paths);
     const char *newest = NULL;
     for (size_t i = 0; i < paths.count; i++) {
-        const char *version = text_after(path_basename(paths.items[i]), "rocm-");
+        const char *version = text_after(path_basename(paths.items[i]), prefix);
         if (!newest || version_compare(version, newest) > 0)
             newest = version;
     }
-    return newest ? xformat("/opt/rocm-%s", newest) : NULL;
+    return newest ? xformat("%s/%s%s", folder, prefix, newest) : NULL;
 }
 
 bool gpu_find_rocm(struct rocm_install *install)
 {
     auto_free char *chosen = env_text("ROCM_PATH") ? path_absolute(env_text("ROCM_PATH")) : NULL;
-    auto_free char *newest = newest_versioned_root();
-    const char *const roots[] = {chosen, "/opt/rocm", newest, "/usr"};
+    auto_free char *core = newest_versioned_root("/opt/rocm", "core-");
+    auto_free char *newest = newest_versioned_root("/opt", "rocm-");
+    const char *const roots[] = {chosen, "/opt/rocm", core, newest, "/usr"};
     for (size_t i = 0; i < COUNT_OF(roots); i++)
         if (roots[i] && read_install(roots[i], install))
             return true;
@@ -153,6 +155,25 @@ void rocm_install_clear(struct rocm_install *install)
     free(install->root);
     free(install->version);
     *install = (struct rocm_install){0};
+}
+
+void gpu_rocm_sonames(const struct rocm_install *install, const char *soname, struct strlist *found)
+{
+    const char *suffix = strstr(soname, ".so.");
+    if (!install->root || !suffix)
+        return;
+    int stem = (int)(suffix - soname + strlen(".so."));
+    auto_free char *root = system_path(install->root);
+    auto_strlist struct strlist paths = {0};
+    for (const char *const *folder = WORDS("lib", "lib64", "core/lib", "lib/*-linux-gnu"); *folder; folder++) {
+        auto_free char *pattern = xformat("%s/%.*s[0-9]*", *folder, stem, soname);
+        fs_glob(root, pattern, &paths);
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *name = path_basename(paths.items[i]);
+        auto_free char *shortened = xstrndup(name, (size_t)stem + strspn(name + stem, TEXT_DIGITS));
+        strlist_add_once(found, shortened);
+    }
 }
 
 bool gpu_rocblas_lacks(const struct rocm_install *install, const char *gfx)

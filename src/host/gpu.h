@@ -23,10 +23,13 @@ struct rocm_install {
     char *version; /* "6.4.1", or "6.4" when only the series is known */
 };
 
-/* Looks in ROCM_PATH, /opt/rocm, the newest /opt/rocm-* and /usr. False when there is none. */
+/* Looks in ROCM_PATH, /opt/rocm, its newest core-*, the newest /opt/rocm-* and /usr. False when there is none. */
 bool gpu_find_rocm(struct rocm_install *install);
 void rocm_install_clear(struct rocm_install *install);
 #define auto_rocm_install CLEANUP(rocm_install_clear)
+
+/* Appends the install's sonames for the library of `soname`, such as "libx.so.5" when asked about "libx.so.4". */
+void gpu_rocm_sonames(const struct rocm_install *install, const char *soname, struct strlist *found);
 
 /* True when the install's rocBLAS has kernels for some targets, and none for `gfx`. */
 bool gpu_rocblas_lacks(const struct rocm_install *install, const char *gfx);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "host/gpu.h"
 #include "recipe/rocm_cards.h"
+#include "recipe/rocm_sonames.h"
 #include "recipe/version_range.h"
 
 #include <string.h>
@@ -19,6 +20,40 @@ static bool choose_version(const json_t *variables, const char *typed, const str
         chosen = install->version ? install->version : json_text(variables, "rocm_version");
     return version_read("ROCm", chosen, version, err) ||
            (!typed && *origin == FROM_USER && error_context(err, "ROCM_VERSION"));
+}
+
+/* An image can hold only a version that AMD's repository has. The last of those may load with a later one. */
+static bool suit_image(const json_t *rules, const struct rocm_install *install, char **version, enum origin origin,
+                       struct error *err)
+{
+    const char *last = json_text(rules, "last_packaged");
+    if (!last || version_compare(*version, last) <= 0 || !version_in_range(*version, rules))
+        return true;
+    if (origin != FROM_HOST) {
+        log_warn("the image's repository ends at ROCm %s, so it cannot install %s; an archive for %s loads with any "
+                 "ROCm whose libraries have the same names",
+                 last, *version, last);
+        return true;
+    }
+    auto_free char *why = NULL;
+    enum rocm_fit fit = rocm_sonames_compare(rules, last, install, &why);
+    if (fit == ROCM_DIFFERS) {
+        error_set(err, STATUS_USAGE,
+                  "the image's repository ends at ROCm %s, and an archive for that will not load with this machine's "
+                  "%s: %s",
+                  last, install->version, why);
+        return error_hint(err, "use this machine's ROCm with 'xlabuild build', or build for another machine with "
+                               "--rocm-version");
+    }
+    if (fit == ROCM_LOADS)
+        log_info("the image's repository ends at ROCm %s, so building with that: this machine's %s has libraries of "
+                 "the same names",
+                 last, install->version);
+    else
+        log_warn("the image's repository ends at ROCm %s, so building with that; '%s' has no libraries to tell whether "
+                 "it will load with this machine's %s",
+                 last, install->root, install->version);
+    return version_read("ROCm", last, version, err);
 }
 
 /* The recipe's version gives way to a card that needs a later one. Any other has been decided already. */
@@ -72,10 +107,15 @@ static void trim_recipes_list(json_t *variables, const json_t *rules, const char
     auto_strlist struct strlist kept = {0};
     strlist_split(&all, json_text(variables, "gfx"), ",");
     for (size_t i = 0; i < all.count; i++) {
-        if (version_in_range(version, json_object_get(json_at(rules, "cards"), all.items[i])))
-            strlist_add(&kept, all.items[i]);
-        else
+        const json_t *card = json_object_get(json_at(rules, "cards"), all.items[i]);
+        const char *oldest = json_text_or(card, "oldest", "0");
+        if (version_compare(version, json_text_or(card, "compiles_from", oldest)) < 0) {
             log_info("leaving out %s, which ROCm %s does not support", all.items[i], version);
+            continue;
+        }
+        if (version_compare(version, oldest) < 0)
+            log_info("%s compiles with ROCm %s, but needs %s or later to run", all.items[i], version, oldest);
+        strlist_add(&kept, all.items[i]);
     }
     auto_free char *list = strlist_join(&kept, ",");
     if (kept.count)
@@ -97,16 +137,17 @@ static bool set_version(json_t *variables, const json_t *rules, const struct roc
 {
     auto_free char *version = NULL;
     enum origin origin = FROM_RECIPE;
-    if (!choose_version(variables, options->rocm_version, install, &version, &origin, err) ||
-        !check_version(cards, rules, &version, origin, err) ||
-        (options->on_host && !check_host_has(install, version, err)))
+    if (!choose_version(variables, options->rocm_version, install, &version, &origin, err))
         return false;
     if (origin == FROM_HOST)
         log_info("found ROCm %s in '%s'", install->version, install->root);
-    else if (origin == FROM_RECIPE)
+    if ((!options->on_host && !suit_image(rules, install, &version, origin, err)) ||
+        !check_version(cards, rules, &version, origin, err) ||
+        (options->on_host && !check_host_has(install, version, err)))
+        return false;
+    if (origin == FROM_RECIPE)
         log_info("found no ROCm here, so building for %s; --rocm-version chooses another", version);
-    else if (cards->detected && cards->count && install->version &&
-             strtol(install->version, NULL, 10) != strtol(version, NULL, 10))
+    else if (origin == FROM_USER && cards->detected && cards->count && !rocm_loads(rules, version, install))
         log_warn("an archive for ROCm %s will not load with this machine's ROCm %s", version, install->version);
     if (!cards->count)
         trim_recipes_list(variables, rules, version);

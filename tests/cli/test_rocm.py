@@ -1,11 +1,15 @@
 """What a ROCm build is planned for, on machines of each kind."""
 
+import hashlib
 import json
+import os
 import re
+from pathlib import Path
 
 import pytest
 
 from support.sysroot import NODES, Sysroot
+from support.tiny import write_files
 from support.tools import ROOT
 
 RECIPES_LIST = "gfx90a,gfx942,gfx1030,gfx1100,gfx1200,gfx1201"
@@ -127,7 +131,7 @@ def test_without_a_card_the_recipes_list_stands(machine, plan, properties):
     if properties is not None:
         machine.put(f"{NODES}/1/properties", properties)
     result = plan()
-    assert (result["gfx"], result["slot"].split("-")[1], result["run_env"]) == (RECIPES_LIST, "6.3", [])
+    assert (result["gfx"], result["slot"].split("-")[1], result["run_env"]) == (RECIPES_LIST, "6.4.1", [])
     assert "found no AMD GPU" in result["said"]
 
 
@@ -139,8 +143,7 @@ HEADER = "#define ROCM_VERSION_MAJOR   6\n#define ROCM_VERSION_MINOR   4\n#defin
     [
         ({"opt/rocm/.info/version": "6.4.0-47\n"}, "6.4"),
         ({"opt/rocm/.info/version": "6.2.4\r\n"}, "6.2.4"),
-        ({"opt/rocm/core/.info/version": "7.10.0\n"}, "7.10"),
-        ({"opt/rocm-7.2.0/.info/version": "7.2.0\n", "opt/rocm-7.10.1/.info/version": "7.10.1\n"}, "7.10.1"),
+        ({"opt/rocm-6.9.0/.info/version": "6.9.0\n", "opt/rocm-6.10.1/.info/version": "6.10.1\n"}, "6.10.1"),
         ({"usr/include/rocm-core/rocm_version.h": HEADER}, "6.4.2"),
         ({"usr/include/rocm_version.h": HEADER}, "6.4.2"),
         ({"usr/lib64/libamdhip64.so.6": "", "usr/lib64/libamdhip64.so.6.4.43484": ""}, "6.4"),
@@ -153,6 +156,64 @@ def test_the_hosts_rocm(xlabuild, machine, plan, files, version):
         machine.put(name, text)
     assert plan()["slot"].split("-")[:2] == ["rocm", version]
     assert f"/rocm/apt/{version} " in xlabuild("render", "x86_64-linux-gnu-rocm").stdout
+
+
+@pytest.mark.parametrize("link", [True, False])
+@pytest.mark.parametrize("version", ["7.14.0", "10.0.0"])
+def test_a_host_past_amds_repository_gets_its_last_version(xlabuild, machine, plan, version, link):
+    machine.cards(120001)
+    machine.rocm_core(version, link=link)
+    result = plan()
+    assert (result["rocm_version"], result["slot"].split("-")[1]) == ("7.2.4", "7.2.4")
+    assert f"building with that: this machine's {version} has libraries of the same names" in result["said"]
+    assert "warning" not in result["said"]
+    assert "/rocm/apt/7.2.4 " in xlabuild("render", "x86_64-linux-gnu-rocm").stdout
+
+    on_host = plan(command="build")
+    assert on_host["rocm_version"] == version.removesuffix(".0")
+    assert "newer than 7.2" in on_host["said"]
+
+
+@pytest.mark.parametrize(
+    ("libraries", "cause"),
+    [
+        (["libamdhip64.so.8"], "libamdhip64.so.8 in place of libamdhip64.so.7"),
+        (["libamdhip64.so.7", "librocblas.so.50.1"], "librocblas.so.50 in place of librocblas.so.5"),
+    ],
+)
+def test_a_host_that_could_not_load_the_last_version_is_refused(machine, plan, refused, libraries, cause):
+    machine.cards(110000)
+    machine.rocm_core("11.0.0", libraries)
+    said = refused()
+    assert cause in said and "'xlabuild build'" in said
+    assert "will not load" in plan("--rocm-version", "7.2.4")["said"]
+
+
+def test_a_later_host_with_no_libraries_gets_a_warning(machine, plan):
+    machine.rocm_core("10.0.0", [])
+    result = plan()
+    assert result["rocm_version"] == "7.2.4"
+    assert re.search("warning: .*no libraries to tell", result["said"])
+
+
+def test_sonames_and_not_versions_say_what_loads(machine, plan, refused):
+    machine.cards(110000)
+    machine.rocm_core("10.0.0")
+    assert "will not load" not in plan("--rocm-version", "7.1")["said"]
+    assert "will not load" in plan("--rocm-version", "6.4")["said"]
+    assert "ROCm 10.0.0 cannot build" in refused("--recipe", "xla-0.9.1")
+
+
+def test_a_named_version_past_amds_repository_stands_with_a_warning(machine, plan, tmp_path):
+    result = plan("--rocm-version", "10.0")
+    assert result["rocm_version"] == "10.0"
+    assert re.search("warning: .*ends at ROCm 7.2.4", result["said"])
+
+    # A recipe whose image has another source of packages.
+    (tmp_path / "xlabuild.json").write_text('{"format": 1, "extends": "xla-0.10.0", "rocm": {"last_packaged": null}}')
+    machine.rocm_core("10.0.0")
+    result = plan()
+    assert (result["rocm_version"], "ends at" in result["said"]) == ("10.0", False)
 
 
 def test_a_flag_beats_the_variable_which_beats_the_host(machine, plan):
@@ -183,13 +244,21 @@ def test_the_default_version_rises_for_a_new_card(plan, gfx, version):
 
 def test_an_old_version_drops_new_cards_from_the_recipes_list(plan):
     assert plan("--rocm-version", "6.2")["gfx"] == "gfx90a,gfx942,gfx1030,gfx1100"
+    compiled = plan("--rocm-version", "6.3")
+    assert compiled["gfx"] == RECIPES_LIST
+    assert "gfx1201 compiles with ROCm 6.3.0, but needs 6.4.1 or later to run" in compiled["said"]
+
+
+@pytest.mark.parametrize("recipe", ["xla-0.10.0", "xla-0.9.1", "pjrt"])
+def test_the_default_version_suits_every_card_of_the_default_list(plan, recipe):
+    default = plan("--recipe", recipe)
+    named = plan("--recipe", recipe, "--gfx", default["gfx"], "--rocm-version", default["rocm_version"])
+    assert "warning" not in named["said"]
 
 
 @pytest.mark.parametrize(
     ("args", "warning"),
     [
-        (["--rocm-version", "7.14"], "newer than 7.2"),
-        (["--rocm-version", "10.0.0"], "newer than 7.2"),
         (["--rocm-version", "6.4", "--gfx", "gfx1201"], "may not work before ROCm 6.4.1"),
         (["--gfx", "gfx1102"], "experimental"),
         (["--rocm-version", "7.2.4", "--gfx", "gfx1201"], None),
@@ -263,3 +332,17 @@ def test_other_targets_ignore_standing_settings_and_shared_options(xlabuild, mac
     both = xlabuild("docker", "cpu", "x86_64-linux-gnu-rocm", "--gfx", "gfx1100", "--dry-run", "--json").json
     assert [plan["variables"].get("gfx") for plan in both] == [None, "gfx1100"]
     assert "does not apply" in xlabuild("docker", "cpu", "cuda12", "--gfx", "gfx1100", "--dry-run", status=2).stderr
+
+
+def test_env_takes_the_build_whose_sonames_this_machine_has(xlabuild, machine, tmp_path):
+    name = "xla_extension-0.10.0-x86_64-linux-gnu-rocm.tar.gz"
+    for time, version in enumerate(["7.2.4", "6.4.1"], 1):
+        slot = tmp_path / f"builds/output/rocm-{version}"
+        state = {"format": 1, "archive": name, "recipe": "xla-0.10.0", "mode": "opt", "rocm_version": version}
+        state["sha256"] = hashlib.sha256(version.encode()).hexdigest()
+        write_files(slot, {f"cache/0.10.0/build/{name}": version, "state.json": json.dumps(state)})
+        os.utime(slot / "state.json", (time, time))
+    machine.rocm_core("10.0.0")
+    done = xlabuild("env", "rocm", "--json", env={"XLA_TARGET_PLATFORM": "x86_64-linux-gnu"})
+    assert Path(done.json["XLA_ARCHIVE_PATH"]).read_text() == "7.2.4"
+    assert "will not load" not in done.stderr

@@ -40,3 +40,12 @@ class Sysroot:
             self.put(f"opt/rocm-{version}/lib/rocblas/library/TensileLibrary_lazy_{gfx}.dat")
         if link:
             (self.root / "opt/rocm").symlink_to(f"rocm-{version}")
+
+    def rocm_core(self, version, libraries=("libamdhip64.so.7.15.26", "librocblas.so.5"), link=True):
+        """AMD's packages from 7.14 on."""
+        home = "core-" + ".".join(version.split(".")[:2])
+        self.put(f"opt/rocm/{home}/.info/version", f"{version}\n")
+        for name in libraries:
+            self.put(f"opt/rocm/{home}/lib/{name}")
+        if link:
+            (self.root / "opt/rocm/core").symlink_to(home)

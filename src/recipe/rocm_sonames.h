@@ -1,0 +1,23 @@
+/*
+ * Whether an archive for one version of ROCm loads with an installed one.
+ *
+ * The names of the libraries decide that, and not the version: ROCm 10 has those
+ * of ROCm 7. A recipe lists them in "rocm.sonames", by major version.
+ */
+#pragma once
+
+#include "base/json.h"
+#include "host/gpu.h"
+
+enum rocm_fit { ROCM_LOADS, ROCM_DIFFERS, ROCM_UNKNOWN };
+
+/*
+ * Compares the sonames of `version` with the install's. A library that the
+ * install lacks under any name says nothing. With ROCM_DIFFERS, `why` is a
+ * clause that names one that differs.
+ */
+enum rocm_fit rocm_sonames_compare(const json_t *rules, const char *version, const struct rocm_install *install,
+                                   char **why);
+
+/* The same, and by the major versions where that is unknown. True without an install. */
+bool rocm_loads(const json_t *rules, const char *version, const struct rocm_install *install);
