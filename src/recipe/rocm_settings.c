@@ -128,8 +128,11 @@ static void store_version(json_t *variables, const char *version, const char *ho
     auto_free char *release = text_ends(version, ".0") ? version_series(version) : xstrdup(version);
     auto_free char *packaged = xformat("/opt/rocm-%s", version);
     json_set_text(variables, "rocm_version", release);
+    const char *real_path = hosts_root ? hosts_root : packaged;
     if (hosts_root || !json_text(variables, "rocm_path"))
-        json_set_text(variables, "rocm_path", hosts_root ? hosts_root : packaged);
+        json_set_text(variables, "rocm_path", real_path);
+    if (json_text(variables, "rocm_real_path"))
+        json_set_text(variables, "rocm_real_path", real_path);
 }
 
 static bool set_version(json_t *variables, const json_t *rules, const struct rocm_cards *cards,

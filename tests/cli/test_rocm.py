@@ -314,6 +314,7 @@ def test_rocm_path(machine, plan, refused):
     assert plan()["ROCM_PATH"] == "/opt/rocm"
     assert plan("--recipe", "xla-0.9.1", "--rocm-version", "6.2")["ROCM_PATH"] == "/opt/rocm-6.2.0"
     assert plan(command="build")["ROCM_PATH"] == "/opt/rocm-6.4.0"
+    assert plan()["C_INCLUDE_PATH"] == plan(command="build")["C_INCLUDE_PATH"] == "/opt/rocm-6.4.0"
     assert "uses the ROCm 6.4.0" in refused("--rocm-version", "7.2", command="build")
 
 

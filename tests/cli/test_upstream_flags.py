@@ -1,5 +1,6 @@
 """Each target's Bazel flags against those of elixir-nx/xla. docs/recipes.md must list every difference."""
 
+import json
 import re
 from collections import defaultdict
 
@@ -17,6 +18,7 @@ LAST = [
     "--copt=-Wno-error=c23-extensions",
 ]
 OLD_CAPABILITIES = "sm_50,sm_60,sm_70,sm_80,sm_90,sm_100,compute_120"
+PYPI = "https://files.pythonhosted.org/packages/"
 TPU = ["--define=with_tpu_support=true"]
 
 
@@ -84,8 +86,8 @@ def name_of(flag):
     return re.sub(r"^--(?:repo|action)_env=(\w+)=.*", r"\1", flag)
 
 
-def plan(xlabuild, recipe, target):
-    (result,) = xlabuild("docker", target, "--recipe", recipe, "--dry-run", "--json").json
+def plan(xlabuild, recipe, target, *args):
+    (result,) = xlabuild("docker", target, "--recipe", recipe, "--dry-run", "--json", *args).json
     return result
 
 
@@ -114,6 +116,38 @@ def test_flags_are_upstreams_but_for_the_documented_differences(xlabuild, recipe
             removed = {name_of(flag) for flag in theirs if flag not in ours}
             assert (added, removed) == documented()[recipe, target["name"]], target["name"]
             assert [flag for flag in ours if flag in theirs] == [flag for flag in theirs if flag in ours]
+
+
+@pytest.mark.parametrize("recipe", UPSTREAM)
+@pytest.mark.parametrize(
+    ("target", "one", "other"),
+    [
+        ("rocm", ["--gfx=gfx1100", "--rocm-version=6.3"], ["--gfx=gfx1030", "--rocm-version=6.4"]),
+        ("cuda12", ["--cuda-caps=8.0"], ["--cuda-caps=9.0"]),
+    ],
+)
+def test_the_gpu_options_reach_repository_rules_only(xlabuild, recipe, target, one, other):
+    """An --action_env is part of every action's key, so a change to one would compile everything again."""
+    first, second = (set(recipe_flags(plan(xlabuild, recipe, f"x86_64-linux-gnu-{target}", *a))) for a in (one, other))
+    assert {flag.split("=")[0] for flag in first ^ second} == {"--repo_env"}
+
+
+@pytest.mark.parametrize(
+    ("recipe", "url"),
+    [
+        (
+            "xla-0.10.0",
+            "17/b9/76527052aa583529fe0b816e6bbe9010676a87e8c50da3a9751d5f404c66/"
+            "libtpu-0.0.34-cp311-cp311-manylinux_2_31_x86_64.whl",
+        ),
+        ("xla-0.9.1", "py3/l/libtpu/libtpu-0.0.17-py3-none-manylinux_2_31_x86_64.whl"),
+    ],
+)
+def test_libtpu_comes_from_pypi(xlabuild, tmp_path, recipe, url):
+    xlabuild("init", "written", "--recipe", recipe)
+    tpu = json.loads((tmp_path / "written/xlabuild.json").read_text())["targets"]["tpu"]
+    address = tpu["contents"]["downloads"]["lib/libtpu.so"]["url"]
+    assert address.replace("{{libtpu_url}}", tpu["variables"]["libtpu_url"]) == PYPI + url
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ import pytest
 from support import bazel7
 from support.file_server import FileServer
 from support.loopback import Certificate, Reply
+from support.sysroot import Sysroot
 from support.tiny import EXTENSION, Tiny, archive_files, commit_all, write_files
 from support.tools import ROOT, need
 
@@ -61,15 +62,66 @@ def link_to(project, name, versioned=False):
         project.recipe["patches"] = []
 
 
-def test_drop_needed_lets_the_library_load_without_it(host):
-    link_to(host, "libnvrtc-builtins.so.12.9")
+def builtin(project, recipe):
+    """A built-in recipe as the program has it, with what it extends merged in."""
+    folder = project.xlabuild.home / recipe
+    project.xlabuild("init", folder, "--recipe", recipe)
+    return folder, json.loads((folder / "xlabuild.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("recipe", "library"),
+    [
+        ("xla-0.10.0", "libnvrtc-builtins.so.12.9"),
+        ("xla-0.10.0", "nvshmem_transport_ibrc.so.3"),
+        ("xla-0.9.1", "nvshmem_transport_ibrc.so.3"),
+    ],
+)
+def test_drop_needed_lets_the_library_load_without_it(host, recipe, library):
+    link_to(host, library)
     plain = host.build()
-    assert b"libnvrtc-builtins.so.12.9" in host.files(plain)["lib/libtiny.so"]
+    assert library.encode() in host.files(plain)["lib/libtiny.so"]
     with pytest.raises(subprocess.CalledProcessError):
         host.answer(plain)
-    real = json.loads((ROOT / "builds/xla-0.10.0.json").read_text())["targets"]["cuda12"]["contents"]["drop_needed"]
-    host.recipe["contents"]["drop_needed"] = real
+    host.recipe["contents"]["drop_needed"] = builtin(host, recipe)[1]["targets"]["cuda12"]["contents"]["drop_needed"]
     assert host.answer(host.build()) == 42
+
+
+def test_rocms_headers_may_be_named_by_either_absolute_path(host):
+    """Like XLA's rule for ROCm, Bazel's own asks the compiler for the folders that need no declaring."""
+    machine = Sysroot(host.folder / "root")
+    machine.rocm("6.4.0")
+    header = "lib/llvm/lib/clang/19/include/{}.h"
+    lines = ""
+    for name, folder in (("real", "rocm-6.4.0"), ("linked", "rocm")):
+        machine.put(f"opt/rocm-6.4.0/{header.format(name)}")
+        lines += f'#include "{machine.root}/opt/{folder}/{header.format(name)}"\n'
+    with (host.source / "tiny/tiny.c").open("a") as source:
+        source.write(lines)
+    host.run(status=4)
+    assert "absolute path inclusion(s) found" in (host.slot / "build.log").read_text()
+
+    rocm = ["docker", "x86_64-linux-gnu-rocm", "--recipe", "xla-0.10.0", "--dry-run", "--json"]
+    (plan,) = host.xlabuild(*rocm, env={"XLABUILD_SYSROOT": machine.root}).json
+    settings = [flag for flag in plan["commands"]["bazel"] if "=/opt/rocm" in flag]
+    host.recipe["bazel"] = {"flags": {"rocm": [flag.replace("=/opt/", f"={machine.root}/opt/") for flag in settings]}}
+    # Bazel does not ask again for these variables, so the recipe's real path must lead to another output base.
+    toolchain = builtin(host, "xla-0.10.0")[1]["targets"]["rocm"]["needs"]["toolchain"]
+    host.recipe["variables"] = {"rocm_real_path": f"{machine.root}/opt/rocm-6.4.0"}
+    host.recipe["needs"] = {"toolchain": [entry for entry in toolchain if "rocm_real_path" in entry]}
+    assert host.answer(host.build()) == 42
+
+
+def test_the_old_pins_patch_for_macos_takes_one_flag_from_apple_support(host):
+    folder, recipe = builtin(host, "xla-0.9.1")
+    (patch,) = recipe["platforms"]["darwin"]["repository_patches"]["build_bazel_apple_support"]
+    tool = "crosstool/universal_exec_tool.bzl"
+    flags = [f"    {flag} \\\n" for flag in ("-Wl,-no_adhoc_codesign", "-Wl,-no_uuid", "-O3")]
+    write_files(host.source / "third_party/other", {tool: "#\n" * 40 + "".join(flags) + "#\n"})
+    host.recipe["repository_patches"] = {"other": [str(folder / patch)]}
+    host.run("--analyze-only")
+    (patched,) = host.cache.glob(f"work/*/*other/{tool}")
+    assert patched.read_text() == "#\n" * 40 + flags[0] + flags[2] + "#\n"
 
 
 def test_drop_needed_is_refused_when_a_symbol_version_needs_it(host):

@@ -106,11 +106,26 @@ static void macos_has_upstreams_flags(void **state)
     check_macos("xla-0.10.0", "--define=tensorflow_mkldnn_contraction_kernel=0");
 }
 
+/* Before Bazel 7.7.0 and apple_support 1.19.0, their helper programs have no UUID, and macOS 26 will not start them. */
+static void the_old_pin_suits_macos_26(void **state)
+{
+    (void)state;
+    for (const char *const *platform = WORDS("aarch64-darwin", "x86_64-darwin"); *platform; platform++) {
+        json_auto_t *settings = settings_for("xla-0.9.1", *platform);
+        assert_string_equal(json_text(settings, "bazel.version"), "7.7.0");
+        assert_int_equal(json_array_size(json_at(settings, "repository_patches.build_bazel_apple_support")), 1);
+    }
+    json_auto_t *on_linux = settings_for("xla-0.9.1", "x86_64-linux-gnu");
+    assert_string_equal(json_text(on_linux, "bazel.version"), "7.4.1");
+    assert_null(json_at(on_linux, "repository_patches"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(headers_land_where_upstream_has_them),
         cmocka_unit_test(macos_has_upstreams_flags),
+        cmocka_unit_test(the_old_pin_suits_macos_26),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
