@@ -42,7 +42,7 @@ def kill_at_random(xlabuild, server, command, chance, requests):
     number = chance.choice([signal.SIGKILL] * 4 + [signal.SIGTERM, signal.SIGINT])
     process.send_signal(number)
     status = xlabuild.finish(process, status=None).returncode
-    assert status in (0, -number, 128 + number)
+    assert status in (0, -signal.SIGKILL, 128 + number)
     server.heal()
     server.wait_until_idle()
     return number if status else 0
@@ -90,7 +90,9 @@ def test_upload_survives_being_killed(xlabuild, github, tmp_path):
         replacing = chance.random() < 0.5
         if replacing:
             github.add_release(TAG, with_sidecars({NAME: old}))
-        github.inject(faults.delay(PACE / 2), times=ALWAYS)
+        # A late reply lets a kill fall between two writes; a late start lets it fall within an upload.
+        pause = faults.delay(PACE / 2)
+        github.inject(faults.act_then(pause) if replacing else pause, times=ALWAYS)
         cut_short = kill_at_random(xlabuild, github, command, chance, requests=14)
         if replacing and NAME not in (left := github.release.contents()):
             # Only SIGKILL gets between the two renames, and publishing then undoes the first.

@@ -37,7 +37,7 @@ def signal_at_write(xlabuild, github, index, number):
 
     github.inject(fault, times=ALWAYS)
     started.append(xlabuild.start(*CLOBBER))
-    assert xlabuild.finish(started[0], status=None).returncode in (-number, 128 + number)
+    xlabuild.finish(started[0], status=-number)
     github.heal()
     github.wait_until_idle()
 
