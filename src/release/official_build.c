@@ -68,14 +68,27 @@ static void choose_paths(struct plan *plan, const char *output_dir)
     plan->work = xformat("%s/" CACHE_WORK "/%s", plan->cache, plan->variant.target);
 }
 
-/* Hashes a source folder apart from the other inputs, because only a build may use what is cached about it. */
-static bool take_source_folder(struct plan *plan, char hex[SHA256_HEX_SIZE], struct error *err)
+/* A folder is hashed here, because inputs_read would use a part of the cache that needs a build's lock. */
+static bool describe_source(const struct official_build *build, const struct plan *plan, json_t *source,
+                            struct error *err)
 {
-    auto_strlist struct strlist ignored = {0};
-    inputs_ignored_paths(plan, &ignored);
-    bool hashed = resource_hash(json_text(plan->settings, "source.folder"), &ignored, hex, err);
-    json_object_del(json_at(plan->settings, "source"), "folder");
-    return hashed;
+    const char *folder = json_text(plan->settings, "source.folder");
+    if (folder) {
+        auto_strlist struct strlist ignored = {0};
+        char hex[SHA256_HEX_SIZE];
+        inputs_ignored_paths(plan, &ignored);
+        if (!resource_hash(folder, &ignored, hex, err))
+            return false;
+        json_set_text(source, "folder", hex);
+        return true;
+    }
+    if (!json_text(plan->settings, "source.git") || !json_text(plan->settings, "source.revision"))
+        return error_set(err, STATUS_USAGE, "source: expected either 'git' and 'revision', or 'folder'");
+    auto_free char *commit = NULL;
+    if (!build->resolve(plan, &commit, err))
+        return false;
+    json_set_text(source, "revision", commit);
+    return true;
 }
 
 bool official_build_describe(const struct official_build *build, const struct variant *variant, const json_t *recorded,
@@ -90,18 +103,12 @@ bool official_build_describe(const struct official_build *build, const struct va
     if (!options.on_host && !dockerfile_plan(&plan, err))
         return false;
 
-    char folder[SHA256_HEX_SIZE] = "";
-    auto_free char *commit = NULL;
+    json_auto_t *source = json_object();
     auto_inputs struct inputs inputs = {0};
-    if (json_text(plan.settings, "source.folder") && !take_source_folder(&plan, folder, err))
+    if (!describe_source(build, &plan, source, err) ||
+        !inputs_read(&plan, json_text_or(source, "revision", ""), options.on_host ? "" : NULL, &inputs, err))
         return false;
-    if (json_text(plan.settings, "source.git") && json_text(plan.settings, "source.revision") &&
-        !build->resolve(&plan, &commit, err))
-        return false;
-    if (!inputs_read(&plan, commit, options.on_host ? "" : NULL, &inputs, err))
-        return false;
-    if (*folder)
-        json_set_text(json_at(inputs.description, "source"), "folder", folder);
+    json_object_set(inputs.description, "source", source);
     *description = json_incref(inputs.description);
     return true;
 }
