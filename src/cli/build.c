@@ -58,8 +58,12 @@ static double deadline_of(const struct build_options *options)
 static bool build_one(const struct plan *plan, double deadline, json_t *results, struct error *err)
 {
     struct build_report report;
-    if (!pipeline_run(plan, deadline, &report, err))
+    if (!pipeline_run(plan, deadline, &report, err)) {
+        /* After finished targets, scripts count on each entry having an archive. */
+        if (err->status == STATUS_TIME_LIMIT && !json_array_size(results))
+            json_array_append_new(results, stopped_json(plan, &report));
         return error_context(err, "%s '%s'", error_is_stop(err) ? "did not finish" : "cannot build", plan->slot);
+    }
     summary_show(plan, &report);
     json_array_append_new(results, summary_json(plan, &report));
     if (!plan->options->json && report.outcome != OUTCOME_ANALYZED) {
@@ -81,6 +85,8 @@ static bool build_all(const struct plans *plans, double deadline, json_t *result
         auto_error struct error failure = {0};
         if (!stopping && build_one(&plans->items[i], deadline, results, &failure))
             continue;
+        if (stopping)
+            slot_retire_unjudged(&plans->items[i]);
         strlist_add(&unbuilt, plans->items[i].slot);
         if (failure.message)
             log_error(&failure);
@@ -98,8 +104,10 @@ static bool run(const struct invocation *call, struct error *err)
     options->bazel_flags = &call->rest;
     auto_recipe struct recipe recipe = {0};
     CLEANUP(plans_clear) struct plans plans = {0};
-    if (!recipe_load(options->recipe, &recipe, err) || !plan_all(call, &recipe, &plans, err))
+    if (!recipe_load(options->recipe, &recipe, err) || !plan_all(call, &recipe, &plans, err)) {
+        retire_after_refusal(call, plans.items);
         return false;
+    }
     json_auto_t *results = json_array();
     if (options->dry_run)
         preview_all(&plans, results);
@@ -154,7 +162,10 @@ static bool build_with(const struct build_options *options, const struct recipe 
     auto_free char *name = variant_name(variant);
     auto_plan struct plan plan = {0};
     struct build_report report;
-    if (!plan_make(recipe, options, name, &plan, err) || !pipeline_run(&plan, deadline_of(options), &report, err))
+    bool planned = plan_make(recipe, options, name, &plan, err);
+    if (!planned)
+        slot_retire_unjudged(&plan);
+    if (!planned || !pipeline_run(&plan, deadline_of(options), &report, err))
         return error_context(err, "XLA_BUILD: cannot build '%s'", name);
     summary_show(&plan, &report);
     *archive = xstrdup(plan.archive);
