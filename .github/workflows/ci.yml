@@ -24,6 +24,8 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+          # A test builds the last release from the history.
+          fetch-depth: 0
       - name: Lint and test, with real containers
         run: ./dev test
 

@@ -24,6 +24,3 @@ void audit_policy_clear(struct audit_policy *policy);
 
 /* Appends the strings of a rule that holds named groups of them. */
 void audit_policy_list(const struct audit_policy *policy, const char *rule, struct strlist *list);
-
-/* Appends the kinds in the "errors" of a recipe's "audit" object. One that is never a warning is STATUS_USAGE. */
-bool audit_rules_errors(const json_t *rules, struct strlist *kinds, struct error *err);

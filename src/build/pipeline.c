@@ -51,6 +51,7 @@ static bool publish(const struct build *build, struct slot_record *record, struc
     auto_free char *unchecked = slot_unchecked_path(plan);
     auto_free char *waiting_room = path_dirname(unchecked);
     record->size = build->packed.size;
+    record->untested = plan->options->no_test;
     memcpy(record->sha256, build->packed.sha256, SHA256_HEX_SIZE);
     memcpy(record->fingerprint, build->inputs.fingerprint, SHA256_HEX_SIZE);
     exports_discard(plan);
@@ -84,7 +85,8 @@ bool pipeline_run(const struct plan *plan, double deadline, struct build_report 
         build_give_up(&build, plan);
         return false;
     }
-    bool current = slot_is_current(plan, build.inputs.fingerprint, build.uncovered, &report->record);
+    bool current = slot_is_current(plan, build.inputs.fingerprint, build.uncovered, &report->record) &&
+                   !(report->record.untested && test_stage_wanted(plan));
     /* Another card can take the same archive, yet need other settings to run it. */
     if (current && !plan->options->force && !plan->options->analyze_only)
         return slot_write(plan, &report->record, NULL, err);

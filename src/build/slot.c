@@ -35,6 +35,7 @@ bool slot_is_current(const struct plan *plan, const char *fingerprint, const cha
     auto_free char *path = path_join(plan->slot_folder, SLOT_STATE);
     json_auto_t *state = json_read_state(path);
     record->size = (uint64_t)json_count(state, "size");
+    record->untested = json_is_true(json_at(state, "untested"));
     if (json_count(state, "format") != STATE_FORMAT || !text_equal(json_text(state, "fingerprint"), fingerprint) ||
         !sha256_parse(fingerprint, record->fingerprint) ||
         !sha256_parse(json_text_or(state, "sha256", ""), record->sha256))
@@ -54,6 +55,8 @@ bool slot_write(const struct plan *plan, const struct slot_record *record, const
                   json_from_list(&plan->run_env));
     if (uncovered)
         json_set_text(state, "uncovered", uncovered);
+    if (record->untested)
+        json_object_set_new(state, "untested", json_true());
     /* What `env` chooses a slot by. */
     json_set_text(state, "recipe", plan->recipe->name);
     json_set_text(state, "mode", plan->mode);

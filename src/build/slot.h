@@ -16,6 +16,7 @@ struct slot_record {
     char fingerprint[SHA256_HEX_SIZE];
     char sha256[SHA256_HEX_SIZE];
     uint64_t size;
+    bool untested; /* by --no-test */
 };
 
 /*

@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "recipe/audit_policy.h"
+#include "recipe/variant.h"
 
 #include <stdio.h>
 
@@ -23,15 +24,11 @@ struct audit_args {
 static bool choose_policy(const struct audit_args *args, const struct recipe *recipe, const char *name,
                           struct audit_policy *policy, struct error *err)
 {
-    auto_strlist struct strlist others = {0};
-    if (!audit_policy_for(recipe, name, policy) && !args->recipe)
-        recipe_builtin_names(&others);
-    for (size_t i = 0; i < others.count && !policy->recipe; i++) {
-        auto_recipe struct recipe other = {0};
-        if (!recipe_load(others.items[i], &other, err))
-            return false;
+    auto_recipe struct recipe other = {0};
+    if (!audit_policy_for(recipe, name, policy) && !args->recipe && !variant_find_recipe(name, &other, err))
+        return false;
+    if (other.json)
         audit_policy_for(&other, name, policy);
-    }
     if (args->max_glibc)
         json_set_text(policy->rules, "max_glibc", args->max_glibc);
     if (args->max_glibcxx)

@@ -12,7 +12,7 @@ static const char *const statuses[] = {
     "5", "A checksum, archive or audit check failed",
     "6", "The network or GitHub failed",
     "75", "The time limit was reached; run the command again to resume",
-    "128+n", "Stopped by signal n",
+    "128+n", "Stopped by signal n: xlabuild cleans up, then dies by that signal",
     NULL,
 };
 

@@ -40,7 +40,8 @@ static bool find_archive(const struct invocation *call, struct recipe *recipe, c
         error_set(err, STATUS_USAGE, "there is no archive '%s'", *path);
         return error_hint(err, "name a .tar.gz; without one, the last build for XLA_TARGET is tested");
     }
-    if (!args->recipe && !variant_find_recipe(path_basename(*path), recipe, err))
+    if (!args->recipe && !variant_from_archive_name(recipe, path_basename(*path), variant) &&
+        !variant_find_recipe(path_basename(*path), recipe, err))
         return false;
     if (variant_from_archive_name(recipe, path_basename(*path), variant))
         return true;

@@ -108,7 +108,7 @@ bool variant_find_recipe(const char *name, struct recipe *recipe, struct error *
     struct variant variant;
     auto_strlist struct strlist builtin = {0};
     recipe_builtin_names(&builtin);
-    for (size_t i = 0; i < builtin.count && !variant_from_archive_name(recipe, name, &variant); i++) {
+    for (size_t i = 0; i < builtin.count; i++) {
         auto_recipe struct recipe other = {0};
         if (!recipe_load(builtin.items[i], &other, err))
             return false;
@@ -116,6 +116,7 @@ bool variant_find_recipe(const char *name, struct recipe *recipe, struct error *
             recipe_clear(recipe);
             *recipe = other;
             other = (struct recipe){0};
+            break;
         }
     }
     return true;

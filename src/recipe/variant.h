@@ -23,7 +23,7 @@ NEVER_NULL char *variant_name(const struct variant *variant);
 NEVER_NULL char *variant_archive_name(const struct recipe *recipe, const struct variant *variant);
 /* The reverse; false when this is not the name of one of the recipe's archives. */
 bool variant_from_archive_name(const struct recipe *recipe, const char *name, struct variant *variant);
-/* If `recipe` has no archive of this name and a built-in one has, replaces it by that one. */
+/* Replaces `recipe` by the built-in one that has an archive of this name, if there is one. */
 bool variant_find_recipe(const char *name, struct recipe *recipe, struct error *err);
 
 /*

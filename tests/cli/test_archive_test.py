@@ -91,6 +91,13 @@ def test_a_failing_archive_is_kept_aside_and_its_cause_named(xlabuild, project, 
     assert Path(untested(project)).is_file()
 
 
+def test_a_skipped_test_is_made_up_for_by_the_next_ordinary_build(project):
+    project.shape(**FAULTS["answer"][0])
+    assert [project.build("--no-test")["outcome"] for _ in range(2)] == ["built", "unchanged"]
+    assert "41 in place of 42" in project.run(status=5).stderr
+    assert project.archives == []
+
+
 def test_it_takes_the_last_build_and_leaves_nothing_behind(xlabuild, project):
     archive = untested(project)
     temporary = xlabuild.home / "a, 'b"

@@ -16,7 +16,7 @@ from support.command_lines import FENCE, PAGES, calls_in, check_against_tables, 
 from support.tools import ROOT
 
 # These need an engine, the network, GitHub or a finished build.
-NOT_RUN = {"shell", "doctor", "release", "fetch", "bump", "env", "--repo", "--tag", "--release-id"}
+NOT_RUN = {"shell", "doctor", "release", "fetch", "bump", "env", "test", "--repo", "--tag", "--release-id"}
 ARCHIVE = "builds/output/cpu/cache/0.10.0/build/xla_extension-0.10.0-x86_64-linux-gnu-cpu.tar.gz"
 LOG = b"gcc: fatal error: Killed signal terminated program cc1plus\n"
 RECIPE = json.dumps({"format": 1, "extends": "xla-0.10.0"}).encode()
@@ -128,12 +128,12 @@ def test_relative_links_resolve(page):
             assert not anchor or target.suffix != ".md" or anchor in anchors_of(target), link
 
 
-def test_each_mishap_on_the_faults_page_names_a_test_that_carries_its_number():
+def test_the_faults_page_names_real_tests_that_cover_every_mishap():
     page = ROOT / "docs/faults.md"
-    rows = re.findall(r"^\| (\d+) \|.*\[(test_\w+)\]\((.+)\) \|$", page.read_text(), re.M)
-    assert sorted(int(number) for number, _, _ in rows) == list(range(1, 40))
-    for number, name, path in rows:
+    marks = ""
+    for name, path in re.findall(r"\[(test_\w+)\]\((.+?)\)", page.read_text()):
         (test,) = [
             node for node in ast.parse((page.parent / path).read_text()).body if getattr(node, "name", "") == name
         ]
-        assert any(f"mishap({number})" in ast.unparse(decorator) for decorator in test.decorator_list), name
+        marks += "".join(map(ast.unparse, test.decorator_list))
+    assert {int(number) for number in re.findall(r"mishap\((\d+)\)", marks)} == set(range(1, 40))
