@@ -58,6 +58,10 @@ static void check_layout(const struct audit_policy *policy, const struct content
 
 static void check_identity(const struct audit_policy *policy, const json_t *build_info, struct findings *findings)
 {
+    if (build_info && !json_is_object(build_info)) {
+        findings_add(findings, FINDING_WARNING, "build-info", NULL, "has a build-info.json that cannot be read");
+        findings_fix(findings, "build it again, so that it says how it was made");
+    }
     const char *const named[][2] = {
         {"version", policy->version}, {"platform", policy->platform.name}, {"target", policy->target}};
     for (size_t i = 0; policy->recipe && i < COUNT_OF(named); i++) {

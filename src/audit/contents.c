@@ -133,7 +133,7 @@ static bool read_build_info(struct archive_reader *reader, struct contents *cont
             strbuf_add_bytes(&text, data.bytes, data.size);
     }
     json_decref(contents->build_info);
-    contents->build_info = json_loadb(strbuf_text(&text), text.length, 0, NULL);
+    contents->build_info = json_loadb(strbuf_text(&text), text.length, 0, NULL) ?: json_null();
     return true;
 }
 

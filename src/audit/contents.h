@@ -43,7 +43,7 @@ struct contents {
     struct sample hard_links;
     struct sample climbing_links; /* symlinks with a ".." */
     bool several_members;
-    json_t *build_info; /* NULL when there is none */
+    json_t *build_info; /* NULL when there is none; not an object when it is damaged */
 };
 
 /* Fails with STATUS_CHECK when the archive itself is damaged or unsafe. */

@@ -151,6 +151,13 @@ def test_a_record_that_cannot_be_read_is_a_departure(project, departures, text):
     assert ("has no build-info.json" if text is None else "build-info.json cannot be read") in line
 
 
+def test_the_audit_reports_a_record_that_cannot_be_read(xlabuild, project):
+    archive = project.run().path
+    repack(archive, lambda record: record.write_text("{"))
+    result = xlabuild("audit", archive)
+    assert "build-info.json that cannot be read" in result.stdout + result.stderr
+
+
 def test_keys_that_a_record_gains_are_passed_over(project, departures):
     archive = project.run().path
     repack(archive, lambda record: record.write_text(json.dumps(json.loads(record.read_text()) | {"later": 1})))
