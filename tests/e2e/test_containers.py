@@ -76,6 +76,17 @@ def test_the_shell_is_the_builds_own_container(tiny):
     ] == "ok"
 
 
+def test_remote_credentials_have_no_file_while_a_step_runs(tiny):
+    env = {"XLABUILD_REMOTE_CACHE": "http://127.0.0.1:9", "XLABUILD_REMOTE_TOKEN": "hunter2"}
+    script = "! grep -rq 'hunter[2]' /xlabuild/work /tmp && ../credential-helper get"
+    assert tiny.run("-c", script, command="shell", env=env).json == {"headers": {"Authorization": ["Bearer hunter2"]}}
+
+
+def test_podmans_own_choice_of_user_namespace_is_overridden(tiny):
+    tiny.run("-c", "touch made", command="shell", env={"PODMAN_USERNS": "auto"})
+    assert (tiny.cache / "work/tiny-cpu/workspace/made").stat().st_uid == os.getuid()
+
+
 def test_podman_may_pose_as_docker(xlabuild, tiny):
     (xlabuild.home / "docker").write_text('#!/bin/sh\necho "Emulate Docker CLI using podman." >&2\nexec podman "$@"\n')
     (xlabuild.home / "docker").chmod(0o755)

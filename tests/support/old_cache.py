@@ -6,8 +6,8 @@ import os
 
 def versions(cache):
     """What the one image of this cache said of its tools."""
-    (answer,) = cache.glob("work/*/toolchain.txt")
-    return answer.read_text().strip()
+    (memo,) = cache.glob("images/*")
+    return memo.read_text().split("\n", 1 if memo.suffix else 0)[-1].strip()
 
 
 def key(cache):
@@ -16,7 +16,6 @@ def key(cache):
 
 def note_answer(cache, image_id):
     memo = cache / "images" / f"{image_id[:32]}-0123abcd"
-    memo.parent.mkdir(exist_ok=True)
     memo.write_text(versions(cache))
     os.utime(memo, (1000, 1000))
     return memo
@@ -26,7 +25,8 @@ def age(cache):
     """Turn a cache that one image has used into that form, and return its toolchain's folder."""
     (folder,) = cache.glob("toolchains/*")
     (note,) = folder.glob("output/*/base.image")
-    for path in [*cache.glob("images/*"), *folder.glob("disk/former-key")]:
-        path.unlink()
+    newer = [*cache.glob("images/*"), *folder.glob("disk/former-key")]
     note_answer(cache, note.read_text())
+    for path in newer:
+        path.unlink()
     return folder.rename(folder.with_name(key(cache)))
