@@ -7,6 +7,7 @@
 #include "build/drop_needed.h"
 #include "build/exports.h"
 #include "build/test_stage.h"
+#include "diagnose/resources.h"
 #include "recipe/audit_policy.h"
 
 #include <string.h>
@@ -92,6 +93,8 @@ bool pipeline_run(const struct plan *plan, double deadline, struct build_report 
         return slot_write(plan, &report->record, NULL, err);
 
     bool done = run_stages(&build, current, report, err);
+    if (!done && err->status == STATUS_BUILD)
+        resources_check_after_failure(plan, build.runner.engine, false, err);
     /* For `explain`, which knows a failure of xlabuild's own by this word. */
     if (!done)
         log_detail("%s: %.*s", error_is_stop(err) ? "stopped" : "failed", (int)strcspn(err->message, "\n"),

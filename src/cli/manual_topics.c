@@ -37,7 +37,7 @@ static const char *const variables[] = {
     "SOURCE_DATE_EPOCH", "The time that the files in an archive are given",
     "XDG_CACHE_HOME", "On Linux, the folder that stands for '~/.cache'. On macOS that is '~/Library/Caches'",
     "LD_LIBRARY_PATH", "Searched by 'audit --host', as the loader would",
-    "XLABUILD_SYSROOT", "A folder that stands for '/' when looking for this host's GPUs and their software",
+    "XLABUILD_SYSROOT", "A folder that stands for '/' when looking for this host's GPUs, their software and its cgroup's limits",
     "NO_COLOR", "Turns colour off",
     NULL,
 };
