@@ -16,6 +16,7 @@ RUN . /etc/os-release \
     && ls {{rocm_path}}/bin/hipcc
 
 # ROCm's compiler takes its C++ headers from the newest GCC folder, which a library alone can have made.
+# XLA's last step links with -lnuma.
 RUN apt-get update \
-    && apt-get install -y "libstdc++-$(ls /usr/lib/gcc/x86_64-linux-gnu | sort -n | tail -n 1)-dev" \
+    && apt-get install -y libnuma-dev "libstdc++-$(ls /usr/lib/gcc/x86_64-linux-gnu | sort -n | tail -n 1)-dev" \
     && apt-get clean

@@ -2,14 +2,29 @@
 
 #include "base/text.h"
 
-#include <string.h>
+static bool same_major(const char *left, const char *right)
+{
+    return strtol(left, NULL, 10) == strtol(right, NULL, 10);
+}
+
+/* The list of the latest release at or before `version`, within its major version. */
+static const json_t *sonames_of(const json_t *rules, const char *version)
+{
+    const char *latest = NULL;
+    const char *from = NULL;
+    json_t *names = NULL;
+    json_object_foreach (json_at(rules, "sonames"), from, names)
+        if (same_major(from, version) && version_compare(from, version) <= 0 &&
+            (!latest || version_compare(from, latest) > 0))
+            latest = from;
+    return latest ? json_object_get(json_at(rules, "sonames"), latest) : NULL;
+}
 
 enum rocm_fit rocm_sonames_compare(const json_t *rules, const char *version, const struct rocm_install *install,
                                    char **why)
 {
-    auto_free char *major = xstrndup(version, strspn(version, TEXT_DIGITS));
     auto_strlist struct strlist wanted = {0};
-    json_add_texts(&wanted, json_object_get(json_at(rules, "sonames"), major));
+    json_add_texts(&wanted, sonames_of(rules, version));
     enum rocm_fit fit = ROCM_UNKNOWN;
     for (size_t i = 0; i < wanted.count; i++) {
         auto_strlist struct strlist found = {0};
@@ -30,5 +45,5 @@ bool rocm_loads(const json_t *rules, const char *version, const struct rocm_inst
         return true;
     auto_free char *why = NULL;
     enum rocm_fit fit = rocm_sonames_compare(rules, version, install, &why);
-    return fit == ROCM_UNKNOWN ? strtol(version, NULL, 10) == strtol(install->version, NULL, 10) : fit == ROCM_LOADS;
+    return fit == ROCM_UNKNOWN ? same_major(version, install->version) : fit == ROCM_LOADS;
 }

@@ -2,7 +2,7 @@
  * Whether an archive for one version of ROCm loads with an installed one.
  *
  * The names of the libraries decide that, and not the version: ROCm 10 has those
- * of ROCm 7. A recipe lists them in "rocm.sonames", by major version.
+ * of ROCm 7, and 6.4 changed one of 6.3's. A recipe lists them in "rocm.sonames".
  */
 #pragma once
 

@@ -204,6 +204,15 @@ def test_sonames_and_not_versions_say_what_loads(machine, plan, refused):
     assert "ROCm 10.0.0 cannot build" in refused("--recipe", "xla-0.9.1")
 
 
+@pytest.mark.parametrize(("version", "loads"), [("6.3.3", False), ("6.4", True), ("6.4.3", True)])
+def test_a_soname_can_change_within_a_major_version(machine, plan, version, loads):
+    machine.cards(110000)
+    machine.rocm("6.4.1")
+    for name in ("libamdhip64.so.6", "libamd_comgr.so.3.0.60401"):
+        machine.put(f"opt/rocm-6.4.1/lib/{name}")
+    assert ("will not load" not in plan("--rocm-version", version)["said"]) == loads
+
+
 def test_a_named_version_past_amds_repository_stands_with_a_warning(machine, plan, tmp_path):
     result = plan("--rocm-version", "10.0")
     assert result["rocm_version"] == "10.0"

@@ -120,6 +120,7 @@ def test_rocm_is_built_for_this_machine(xlabuild, podman, signer, passing_images
         xla.recipe["targets"]["rocm"] = {"variables": urls}
         passing_images.append(xla.image("rocm"))
         done = xla("docker", "rocm", "--verbose")
+    xla("shell", "rocm", "-c", "clang -shared -x c /dev/null -lnuma -o /tmp/linked.so")
     assert done.path.parents[3].name == "xla-0.9.1-rocm-6.4"
     assert b"skeleton_rocm" in archive_files(done.path)["lib/libxla_extension.so"]
     assert "6.4.0-47" in done.stderr, "ROCm's version keys the caches"

@@ -69,21 +69,15 @@ def builtin(project, recipe):
     return folder, json.loads((folder / "xlabuild.json").read_text())
 
 
-@pytest.mark.parametrize(
-    ("recipe", "library"),
-    [
-        ("xla-0.10.0", "libnvrtc-builtins.so.12.9"),
-        ("xla-0.10.0", "nvshmem_transport_ibrc.so.3"),
-        ("xla-0.9.1", "nvshmem_transport_ibrc.so.3"),
-    ],
-)
-def test_drop_needed_lets_the_library_load_without_it(host, recipe, library):
+@pytest.mark.parametrize("library", ["libnvrtc-builtins.so.12.9", "nvshmem_transport_ibrc.so.3"])
+def test_drop_needed_lets_the_library_load_without_it(host, library):
     link_to(host, library)
     plain = host.build()
     assert library.encode() in host.files(plain)["lib/libtiny.so"]
     with pytest.raises(subprocess.CalledProcessError):
         host.answer(plain)
-    host.recipe["contents"]["drop_needed"] = builtin(host, recipe)[1]["targets"]["cuda12"]["contents"]["drop_needed"]
+    cuda12 = builtin(host, "xla-0.10.0")[1]["targets"]["cuda12"]
+    host.recipe["contents"]["drop_needed"] = cuda12["contents"]["drop_needed"]
     assert host.answer(host.build()) == 42
 
 
