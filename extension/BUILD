@@ -86,6 +86,8 @@ cc_binary(
         "@com_google_absl//absl/types:optional",
         "@com_google_absl//absl/types:span",
         "@com_google_protobuf//:protobuf",
+        # XLA's headers include any.pb.h and its kin, which the target above does not list.
+        "@com_google_protobuf//:protobuf_headers",
         "@llvm-project//llvm:Support",
         "@llvm-project//llvm:config",
         "@llvm-project//mlir:FuncDialect",

@@ -16,6 +16,9 @@ KINDS = {
         "/t/unpacked/xla/include/xla/a.pb.h:9:10: fatal error: google/protobuf/any.pb.h: No such file or directory",
         "/t/unpacked/xla/include/xla/a.pb.h:9:10: fatal error: 'google/protobuf/any.pb.h' file not found",
     ],
+    "absolute-include": [
+        "ERROR: /src/xla/BUILD:9:11: Compiling xla/a.cu.cc failed: absolute path inclusion(s) found in rule '//xla:a':"
+    ],
     "wrong-answer": ["wrong answer: the custom call for QR gave 4 in place of 5"],
     "compiler-killed": [
         "gcc: fatal error: Killed signal terminated program cc1plus",
