@@ -65,8 +65,9 @@ static void read_flags(struct search *search, const struct strlist *flags)
 {
     for (size_t i = 0; i < flags->count; i++) {
         const char *value = strchr(flags->items[i], '=');
-        if (!value++)
+        if (!value)
             continue;
+        value++;
         auto_free char *flag = xstrndup(flags->items[i], strcspn(flags->items[i], "="));
         auto_free char *name = xstrndup(value, strcspn(value, "="));
         if (text_ends(flag, "opt"))
