@@ -28,6 +28,7 @@ static const char *const variables[] = {
     "ROCM_VERSION", "The ROCm version, unless '--rocm-version' gives one",
     "ROCM_PATH", "Where this host's ROCm is (default: '/opt/rocm')",
     "XLA_DOCKER_FLAGS", "More flags for 'docker run' or 'podman run', split as a shell would",
+    "DOCKER_HOST, CONTAINER_HOST, BUILDX_BUILDER", "The engines' own. xlabuild reads them to tell where containers run and images are built",
     "XLABUILD_REMOTE_TOKEN", "A bearer token for the remote cache and executor",
     "XLABUILD_REMOTE_HEADER", "Another header for them, as 'Name: value'",
     "GITHUB_TOKEN, GH_TOKEN", "The token for GitHub. It is never printed",

@@ -32,6 +32,9 @@ static void adopt_rocm_spellings(json_t *variables, const json_t *recorded)
         json_object_set(variables, "rocm_version", json_at(recorded, "rocm_version"));
     if (!json_text(variables, "rocm_path"))
         json_set_text(variables, "rocm_path", json_text_or(recorded, "rocm_path", ""));
+    /* It follows from the version, which is compared. */
+    if (json_text(variables, "rocm_real_path") && json_text(recorded, "rocm_real_path"))
+        json_object_set(variables, "rocm_real_path", json_at(recorded, "rocm_real_path"));
 }
 
 static bool resolve_settings(struct plan *plan, const json_t *recorded, struct error *err)

@@ -135,7 +135,7 @@ def test_what_a_build_records_is_what_upload_expects(project, departures, recipe
 
 def test_a_private_list_of_gpus_is_a_departure(project, departures):
     with_xlas_settings(project, "xla-0.10.0")
-    project.recipe["targets"]["rocm"]["variables"] = {"gfx": "gfx942,gfx1100"}
+    project.recipe["targets"]["rocm"]["variables"] = {"gfx": "gfx942,gfx1100", "rocm_version": "6.3"}
     assert departures(project.run("--gfx", "gfx1100,gfx942", "--rocm-version", "6.3.0", target="rocm").path) == []
     private = project.run("--gfx", "gfx1100", target="rocm").path
     assert departures(private) == ["its gfx is 'gfx1100', not 'gfx942,gfx1100'"]

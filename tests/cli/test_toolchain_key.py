@@ -62,15 +62,17 @@ def test_a_recipe_can_name_another_folder(on_host):
     assert on_host.build()["outcome"] == "built"
 
 
-def test_what_no_build_reads_keeps_the_key(on_host):
+def test_what_no_build_reads_keeps_the_key(on_host, bazel):
     system = on_host.folder / "system"
     write_files(system, {"include/a.h": "", "lib/liba.a": ""})
     (system / "include/loop").symlink_to(".")
     (system / "include/dangling.h").symlink_to("nowhere")
     words = ["--", f"--repo_env=ROCM_PATH={system}", f"--linkopt=-L{system}/lib"]
     on_host.build(*words)
+    first = silo(bazel)
     write_files(system, {"include/a.h": "", "lib/libcurl.so.4": "new", "share/doc/README": "new"})
-    assert on_host.build(*words)["outcome"] == "unchanged"
+    on_host.build("--force", *words)
+    assert len(bazel.calls) == 2 and silo(bazel) == first
 
 
 def test_a_folder_that_holds_the_cache_does_not_change_with_it(on_host):
