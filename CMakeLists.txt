@@ -44,7 +44,7 @@ add_custom_command(
   DEPENDS cmake/embed.cmake ${PROJECT_BINARY_DIR}/embedded.list ${embedded}
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.c src/cli/commands/*.c)
 add_library(xlabuild_core STATIC ${sources} embedded_files.c)
 target_include_directories(xlabuild_core PUBLIC src)
 target_include_directories(xlabuild_core SYSTEM PUBLIC ${DEFLATE_INCLUDE})

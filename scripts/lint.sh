@@ -37,7 +37,7 @@ over() {
 # Within src/, a folder includes only from itself and the folders after it in this list.
 check_layers() {
   local folder above='' status=0
-  for folder in cli build release diagnose recipe audit engine archive host base; do
+  for folder in cli pipeline bazel release fetch github doctor explain plan store recipe audit binfmt engine archive host net base; do
     if [ -n "$above" ] && grep -rnsE "#include \"(${above#|})/" "src/$folder"; then
       say "src/$folder includes from a layer above it"
       status=1

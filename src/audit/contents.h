@@ -7,9 +7,9 @@
 #pragma once
 
 #include "audit/export_set.h"
-#include "audit/library.h"
 #include "audit/policy.h"
 #include "base/sha256.h"
+#include "binfmt/library.h"
 
 enum { CONTENTS_MAX_LIBRARIES = 100 };
 

@@ -1,7 +1,7 @@
 #include "cli/build_command.h"
 
-#include "build/summary.h"
 #include "engine/engine.h"
+#include "pipeline/summary.h"
 
 #define AT(member) BIND(struct build_options, member)
 

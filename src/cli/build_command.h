@@ -1,8 +1,8 @@
 /* What the commands that make a plan share: their options, and running a build. */
 #pragma once
 
-#include "build/pipeline.h"
 #include "cli/command.h"
+#include "pipeline/pipeline.h"
 
 /* Tables over struct build_options. */
 extern const struct option_spec what_options[];

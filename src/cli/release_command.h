@@ -3,8 +3,8 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
+#include "github/release.h"
 #include "recipe/recipe.h"
-#include "release/release.h"
 
 struct release_args {
     const char *recipe;

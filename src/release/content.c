@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "release/asset.h"
+#include "github/asset.h"
 
 #include <string.h>
 

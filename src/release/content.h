@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/file_hasher.h"
-#include "base/http.h"
+#include "net/http.h"
 
 #include <sys/stat.h>
 

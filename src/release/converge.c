@@ -1,8 +1,8 @@
 #include "release/converge.h"
 
-#include "base/http_url.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "net/http_url.h"
 #include "release/swap.h"
 
 #include <string.h>

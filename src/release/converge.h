@@ -7,8 +7,8 @@
  */
 #pragma once
 
+#include "github/release.h"
 #include "release/content.h"
-#include "release/release.h"
 
 /*
  * A release, and one listing of its assets that serves for many names. The listing

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "release/release.h"
+#include "github/release.h"
 
 /* For a draft that has to be made. All are optional. */
 struct draft_details {

@@ -1,8 +1,8 @@
 /* What a release holds, set against what its recipe says that it should. */
 #pragma once
 
+#include "github/asset.h"
 #include "recipe/recipe.h"
-#include "release/asset.h"
 
 enum verdict {
     VERDICT_OK,

@@ -2,13 +2,13 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "recipe/cache_layout.h"
-#include "recipe/cuda_settings.h"
-#include "recipe/dockerfile.h"
-#include "recipe/inputs.h"
+#include "plan/cuda_settings.h"
+#include "plan/dockerfile.h"
+#include "plan/inputs.h"
+#include "plan/settings.h"
 #include "recipe/resource.h"
-#include "recipe/settings.h"
 #include "recipe/template.h"
+#include "store/layout.h"
 
 static char *sorted_list(const char *list)
 {

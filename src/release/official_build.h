@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "recipe/plan.h"
+#include "plan/plan.h"
 
 /* Gives the plan's revision as a full commit. */
 typedef bool revision_resolver(const struct plan *plan, char **commit, struct error *err);

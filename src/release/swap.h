@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "release/asset.h"
+#include "github/asset.h"
 
 /*
  * One attempt, on `call`. `holder` has the name, or is aside already, or has an id of 0.

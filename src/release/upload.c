@@ -5,8 +5,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "github/asset.h"
 #include "recipe/variant.h"
-#include "release/asset.h"
 #include "release/draft.h"
 
 #include <string.h>

@@ -46,7 +46,7 @@ def write_log(path, block):
 
 
 def rule_literals():
-    for path in (ROOT / "src/diagnose/explain_rules").glob("*.json"):
+    for path in (ROOT / "src/explain/rules").glob("*.json"):
         for rule in json.loads(path.read_text()):
             if "kind" in rule:
                 for pattern in rule.get("match", []) + rule.get("doubtful", []):

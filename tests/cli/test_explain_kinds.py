@@ -10,7 +10,7 @@ from support.tools import ROOT
 
 RULES = [
     rule
-    for path in sorted((ROOT / "src/diagnose/explain_rules").glob("*.json"))
+    for path in sorted((ROOT / "src/explain/rules").glob("*.json"))
     for rule in json.loads(path.read_text())
     if "kind" in rule
 ]

@@ -10,7 +10,7 @@ from support.tools import BINARY, ROOT, need
 
 
 def test_every_command_in_the_source_is_listed(xlabuild):
-    sources = "".join(path.read_text() for path in ROOT.glob("src/cli/*.c"))
+    sources = "".join(path.read_text() for path in ROOT.glob("src/cli/commands/*.c"))
     defined = re.findall(r'^const struct command \w+ = \{\s*\.name = "([^"]+)"', sources, re.M)
     assert sorted(command_names(xlabuild)) == sorted(defined)
 
@@ -54,7 +54,7 @@ def test_the_man_page_is_sound_and_holds_all_of_the_help(xlabuild):
 
 def test_the_manual_names_every_variable_and_exit_status(xlabuild):
     manual = xlabuild("manual", "--format", "markdown").stdout
-    sources = "".join(path.read_text() for path in ROOT.glob("src/*/*.c"))
+    sources = "".join(path.read_text() for path in ROOT.glob("src/**/*.c"))
     variables = set(re.findall(r'(?:env_text|getenv)\("(\w+)"\)', sources)) - {"HOME", "PATH", "TERM", "TMPDIR"}
     assert "XLA_TARGET" in variables
     assert variables - set(re.findall(r"\w+", manual)) == set(), "add these to src/cli/manual_topics.c"

@@ -78,7 +78,7 @@ def test_a_packages_large_files_are_not_read_until_something_writes_them(podman)
         put a 1000; digest; put b 1000; digest; put b 1001; digest
         put c 3000; digest; put c 3001; digest; put d 3001; digest
     """
-    script = "set -eu\n" + (ROOT / "src/build/system.sh").read_text() + steps
+    script = "set -eu\n" + (ROOT / "src/pipeline/system.sh").read_text() + steps
     digests = podman("run", "--rm", "--network=none", podman.base(), "sh", "-c", script).stdout.split()
     assert [digests.index(digest) for digest in digests] == [0, 0, 2, 3, 3, 5]
 

@@ -1,5 +1,5 @@
 /* Any log gets a short answer of plain text, and the same one however its bytes arrive. */
-#include "diagnose/explain_scan.h"
+#include "explain/scan.h"
 #include "fuzz.h"
 
 #include <string.h>

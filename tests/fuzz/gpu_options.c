@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "recipe/gpu_settings.h"
+#include "plan/gpu_settings.h"
 #include "recipe/template.h"
 #include "recipe/variant.h"
 

@@ -1,7 +1,7 @@
-#include "base/http_header.h"
-#include "base/http_url.h"
+#include "net/http_header.h"
 #include "base/memory.h"
 #include "fuzz.h"
+#include "net/http_url.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Reads an input as a library, if its first byte is one of `starts`: so each target keeps to its own format. */
 #pragma once
 
-#include "audit/library.h"
 #include "audit/symbol_name.h"
+#include "binfmt/library.h"
 #include "fuzz.h"
 #include "input_file.h"
 

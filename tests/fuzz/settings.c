@@ -4,10 +4,10 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "build/watch.h"
 #include "fuzz.h"
 #include "host/platform.h"
-#include "recipe/user_flags.h"
+#include "pipeline/watch.h"
+#include "plan/user_flags.h"
 
 static void check_quoting_round_trip(const struct strlist *words)
 {

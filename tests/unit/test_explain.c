@@ -1,5 +1,5 @@
-#include "diagnose/explain.h"
-#include "diagnose/explain_pattern.h"
+#include "explain/explain.h"
+#include "explain/pattern.h"
 #include "unit.h"
 
 #include <stdio.h>

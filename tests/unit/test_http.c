@@ -1,8 +1,8 @@
-#include "base/http_header.h"
-#include "base/http_url.h"
 #include "base/strlist.h"
-#include "release/fetch_cache.h"
-#include "release/github.h"
+#include "fetch/places.h"
+#include "github/github.h"
+#include "net/http_header.h"
+#include "net/http_url.h"
 #include "unit.h"
 
 #include <string.h>

@@ -1,0 +1,142 @@
+#include "bazel/command.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "net/trust.h"
+
+#include <string.h>
+
+#define EVENTS_FLAG "--build_event_json_file"
+
+char *bazel_output_base(const struct runner *runner)
+{
+    auto_places struct places seen = {0};
+    runner_places(runner, &seen);
+    return path_join(seen.output, "base");
+}
+
+void bazel_startup(const struct runner *runner, struct strlist *argv)
+{
+    auto_places struct places seen = {0};
+    runner_places(runner, &seen);
+    auto_free char *base = bazel_output_base(runner);
+    strlist_push(argv, seen.bazel, "--nohome_rc");
+    strlist_addf(argv, "--output_user_root=%s", seen.output);
+    strlist_addf(argv, "--output_base=%s", base);
+    /* The step shuts the server down. This is for when it is killed first. */
+    if (!runner->engine)
+        strlist_add(argv, "--max_idle_secs=60");
+    if (runner->plan->options->ca_cert) {
+        strlist_addf(argv, "--host_jvm_args=-Djavax.net.ssl.trustStore=%s/" TRUST_STORE, seen.work);
+        strlist_add(argv, "--host_jvm_args=-Djavax.net.ssl.trustStorePassword=" TRUST_STORE_PASSWORD);
+    }
+}
+
+static void add_download_policy(const struct plan *plan, struct strlist *argv)
+{
+    /* Bazel 4 to 7 all know the flag by this name. */
+    if (plan->options->offline)
+        strlist_add(argv, "--experimental_repository_disable_download");
+    else if (plan_downloads_bazel(plan) && version_compare(json_text(plan->settings, "bazel.version"), "5") >= 0)
+        strlist_add(argv, "--experimental_repository_downloader_retries=5");
+}
+
+static void add_caches(const struct runner *runner, const struct places *seen, struct strlist *argv)
+{
+    const struct build_options *options = runner->plan->options;
+    strlist_addf(argv, "--repository_cache=%s", seen->repositories);
+    /* An executor keeps the finished actions itself, and older Bazels refuse a disk cache beside it. */
+    strlist_addf(argv, "--disk_cache=%s",
+                 options->no_disk_cache || runner->plan->remote.executor ? "" : seen->disk_cache);
+    /* Part of every action's key. Passed always, so that entries made without a remote cache serve with one. */
+    strlist_addf(argv, "--remote_default_exec_properties=cache-silo-key=%s",
+                 *runner->silo ? runner->silo : runner->toolchain);
+    /* Otherwise Bazel 7 takes a cache hit as reason not to write a generated header. */
+    strlist_add(argv, "--remote_download_outputs=all");
+    add_download_policy(runner->plan, argv);
+}
+
+static void add_remote(const struct plan *plan, const struct bazel_attempt *attempt, const char *work,
+                       struct strlist *argv)
+{
+    const struct remote *remote = &plan->remote;
+    if (remote->cache && !attempt->without_remote_cache)
+        strlist_addf(argv, "--remote_cache=%s", remote->cache);
+    if (remote->executor) {
+        strlist_addf(argv, "--remote_executor=%s", remote->executor);
+        strlist_add(argv, "--spawn_strategy=remote,local");
+    }
+    if ((remote->cache || remote->executor) && plan->options->remote_read_only)
+        strlist_add(argv, "--noremote_upload_local_results");
+    for (size_t i = 0; i < remote->hosts.count; i++)
+        strlist_addf(argv, "--credential_helper=%s=%s/" WORK_CREDENTIAL_HELPER, remote->hosts.items[i], work);
+}
+
+static const char *last_events_file(const struct strlist *flags, const char *file)
+{
+    for (size_t i = 0; i < flags->count; i++) {
+        if (text_equal(flags->items[i], EVENTS_FLAG))
+            file = flags->items[i + 1];
+        else if (text_starts(flags->items[i], EVENTS_FLAG "="))
+            file = flags->items[i] + strlen(EVENTS_FLAG "=");
+    }
+    return file && *file ? file : NULL;
+}
+
+const char *bazel_users_events_file(const struct plan *plan)
+{
+    return last_events_file(&plan->user_flags, last_events_file(&plan->flags, NULL));
+}
+
+/* To convert paths Bazel uploads the files, and then fails the build if the remote cache is down. */
+static void add_events(const struct plan *plan, const char *work, struct strlist *argv)
+{
+    if (bazel_users_events_file(plan))
+        return;
+    strlist_addf(argv, EVENTS_FLAG "=%s/" WORK_EVENTS, work);
+    strlist_add(argv, "--nobuild_event_json_file_path_conversion");
+}
+
+void bazel_build_command(const struct runner *runner, const struct bazel_attempt *attempt, struct strlist *argv)
+{
+    const struct plan *plan = runner->plan;
+    auto_places struct places seen = {0};
+    runner_places(runner, &seen);
+    bazel_startup(runner, argv);
+    strlist_add(argv, "build");
+    auto_free char *home = path_join(seen.work, WORK_HOME);
+    for (size_t i = 0; i < plan->flags.count; i++)
+        strlist_add_owned(argv, text_replace(plan->flags.items[i], PLAN_HOME, home));
+
+    const char *name = NULL;
+    json_t *patches = NULL;
+    json_object_foreach (json_at(plan->settings, "repository_patches"), name, patches)
+        if (!attempt->without_overrides)
+            strlist_addf(argv, "--override_repository=%s=%s/" WORK_REPOSITORY_PREFIX "%s", name, seen.work, name);
+    add_caches(runner, &seen, argv);
+    add_remote(plan, attempt, seen.work, argv);
+    strlist_push(argv, "--color=no", "--curses=no", "--show_progress_rate_limit=1", "--symlink_prefix=bazel-");
+    strlist_addf(argv, "--profile=%s/" WORK_PROFILE, seen.work);
+    add_events(plan, seen.work, argv);
+    if (plan->options->analyze_only)
+        strlist_add(argv, "--nobuild");
+    if (!attempt->jobs_forced)
+        strlist_addf(argv, "--jobs=%d", attempt->jobs);
+    strlist_add_list(argv, &plan->user_flags);
+    if (attempt->jobs_forced)
+        strlist_addf(argv, "--jobs=%d", attempt->jobs);
+    strlist_add(argv, "--");
+}
+
+void bazel_query_command(const struct runner *runner, struct strlist *argv)
+{
+    auto_places struct places seen = {0};
+    runner_places(runner, &seen);
+    bazel_startup(runner, argv);
+    strlist_push(argv, "query", "--noimplicit_deps", "--color=no", "--curses=no");
+    strlist_addf(argv, "--repository_cache=%s", seen.repositories);
+    add_download_policy(runner->plan, argv);
+    for (size_t i = 0; i < runner->plan->flags.count; i++)
+        if (text_starts(runner->plan->flags.items[i], "--repo_env="))
+            strlist_add(argv, runner->plan->flags.items[i]);
+}

@@ -1,0 +1,194 @@
+/* A 64-bit Mach-O file, alone or in a universal binary. Linux has no <mach-o/loader.h>, so the layout is here. */
+#include "base/text.h"
+#include "binfmt/formats.h"
+
+/* Offsets of fields, and sizes of records. */
+enum { FAT_COUNT = 4, FAT_PARTS = 8, FAT_PART_SIZE = 20, FAT_PART_SIZE_64 = 32, FAT_PART_OFFSET = 8 };
+enum { CPU_TYPE = 4, FILE_TYPE = 12, COMMAND_COUNT = 16, COMMANDS_SIZE = 20, HEADER_FLAGS = 24, HEADER_SIZE = 32 };
+enum { COMMAND_SIZE = 4, COMMAND_BODY = 8, SEGMENT_OFFSET = 40, SEGMENT_FILE_SIZE = 48 };
+enum { BUILD_OLDEST = 12, DATA_SIZE = 12, SYMBOL_COUNT = 12, STRINGS_OFFSET = 16, STRINGS_SIZE = 20 };
+enum { N_TYPE = 4, N_DESC = 6, SYMBOL_SIZE = 16 };
+
+enum { MH_DYLIB = 6, MH_BUNDLE = 8, MH_TWOLEVEL = 0x80, MH_ALLOW_STACK_EXECUTION = 0x20000 };
+enum { N_EXT = 0x01, N_KIND = 0x0e, N_PEXT = 0x10, N_STAB = 0xe0, N_WEAK_REF = 0x40, N_WEAK_DEF = 0x80 };
+enum { DYNAMIC_LOOKUP_ORDINAL = 0xfe };
+/* Without the top bit, which only says that dyld must understand the command. */
+enum {
+    LC_SYMTAB = 0x02,
+    LC_LOAD_DYLIB = 0x0c,
+    LC_ID_DYLIB = 0x0d,
+    LC_SEGMENT_64 = 0x19,
+    LC_RPATH = 0x1c,
+    LC_CODE_SIGNATURE = 0x1d,
+    LC_REEXPORT_DYLIB = 0x1f,
+    LC_LOAD_UPWARD_DYLIB = 0x23,
+    LC_VERSION_MIN_MACOSX = 0x24,
+    LC_VERSION_MIN_IPHONEOS = 0x25,
+    LC_BUILD_VERSION = 0x32,
+    LC_KIND_MASK = 0x7fffffff,
+};
+
+static const uint32_t magic_32 = 0xfeedface;
+static const uint32_t magic_64 = 0xfeedfacf;
+static const uint32_t magic_fat = 0xcafebabe;
+static const uint32_t magic_fat_64 = 0xcafebabf;
+
+static const char *arch_name(uint32_t cpu)
+{
+    enum { X86 = 7, ARM = 12, WIDE = 0x01000000 };
+    switch (cpu) {
+    case X86:
+        return "i386";
+    case X86 | WIDE:
+        return "x86_64";
+    case ARM:
+        return "arm";
+    case ARM | WIDE:
+        return "aarch64";
+    default:
+        return "an unknown processor";
+    }
+}
+
+static uint64_t big_endian(struct image *image, uint64_t offset, unsigned size)
+{
+    uint64_t value = 0;
+    for (unsigned i = 0; i < size; i++)
+        value = value << 8 | image_u8(image, offset + i);
+    return value;
+}
+
+/* Narrows the image to one part of a universal binary. */
+static void choose_part(struct image *image, bool wide, const char *arch)
+{
+    uint64_t part_size = wide ? FAT_PART_SIZE_64 : FAT_PART_SIZE;
+    uint64_t count = big_endian(image, FAT_COUNT, 4);
+    uint64_t chosen = FAT_PARTS;
+    for (uint64_t i = 0; i < count && !image->failed; i++)
+        if (text_equal(arch_name((uint32_t)big_endian(image, FAT_PARTS + i * part_size, 4)), arch))
+            chosen = FAT_PARTS + i * part_size;
+
+    unsigned width = wide ? 8 : 4;
+    uint64_t offset = big_endian(image, chosen + FAT_PART_OFFSET, width);
+    uint64_t size = big_endian(image, chosen + FAT_PART_OFFSET + width, width);
+    if (image_holds(image, offset, size)) {
+        image->start += offset;
+        image->size = size;
+    } else {
+        image->failed = true;
+    }
+}
+
+static void set_system(struct library_facts *facts, uint32_t platform, uint32_t oldest)
+{
+    enum { MACOS = 1, IOS = 2 };
+    /* A library for both macOS and Mac Catalyst states two platforms. */
+    if (facts->oldest_os && platform != MACOS)
+        return;
+    facts->os = platform == MACOS ? "darwin" : platform == IOS ? "ios" : "an Apple system other than macOS";
+    replace_text(&facts->oldest_os, xformat("%u.%u", oldest >> 16, oldest >> 8 & 0xff));
+}
+
+static void read_symbols(struct image *image, uint64_t command, const struct library_query *query,
+                         struct library_facts *facts)
+{
+    bool flat = !(image_u32(image, HEADER_FLAGS) & MH_TWOLEVEL);
+    uint64_t symbols = image_u32(image, command + COMMAND_BODY);
+    uint64_t count = image_u32(image, command + SYMBOL_COUNT);
+    struct extent strings = {image_u32(image, command + STRINGS_OFFSET), image_u32(image, command + STRINGS_SIZE)};
+    if (!image_holds(image, symbols, count * SYMBOL_SIZE) || !image_holds(image, strings.offset, strings.size))
+        image->failed = true;
+    for (uint64_t i = 0; i < count && !image->failed; i++) {
+        uint64_t symbol = symbols + i * SYMBOL_SIZE;
+        unsigned type = image_u8(image, symbol + N_TYPE);
+        bool defined = type & N_KIND;
+        unsigned description = image_u16(image, symbol + N_DESC);
+        if ((type & (N_STAB | N_PEXT | N_EXT)) != N_EXT || (!defined && description & N_WEAK_REF))
+            continue;
+        const char *name = image_string(image, strings, image_u32(image, symbol));
+        name += *name == '_';
+        if (!defined && (flat || description >> 8 == DYNAMIC_LOOKUP_ORDINAL))
+            library_add_unbound(facts, name);
+        enum symbol_role offered = description & N_WEAK_DEF ? SYMBOL_EXPORTED_WEAK : SYMBOL_EXPORTED;
+        if (query->visit)
+            query->visit(query->context, name, defined ? offered : SYMBOL_REQUIRED);
+    }
+}
+
+static const char *command_text(struct image *image, struct extent command)
+{
+    return image_string(image, command, image_u32(image, command.offset + COMMAND_BODY));
+}
+
+static bool read_command(struct image *image, struct extent command, struct library_facts *facts, struct error *err)
+{
+    uint64_t at = command.offset;
+    switch (image_u32(image, at) & LC_KIND_MASK) {
+    case LC_SEGMENT_64:
+        if (!image_holds(image, image_u64(image, at + SEGMENT_OFFSET), image_u64(image, at + SEGMENT_FILE_SIZE)))
+            image->failed = true;
+        return true;
+    case LC_ID_DYLIB:
+        replace_text(&facts->soname, xstrdup(command_text(image, command)));
+        return true;
+    case LC_LOAD_DYLIB:
+    case LC_REEXPORT_DYLIB:
+    case LC_LOAD_UPWARD_DYLIB:
+        return library_list_add(&facts->needed, command_text(image, command), "dependencies", err);
+    case LC_RPATH:
+        return library_list_add(&facts->run_paths, command_text(image, command), "run paths", err);
+    case LC_CODE_SIGNATURE:
+        facts->is_signed = image_u32(image, at + DATA_SIZE) > 0;
+        return true;
+    case LC_VERSION_MIN_MACOSX:
+        set_system(facts, 1, image_u32(image, at + COMMAND_BODY));
+        return true;
+    case LC_VERSION_MIN_IPHONEOS:
+        set_system(facts, 2, image_u32(image, at + COMMAND_BODY));
+        return true;
+    case LC_BUILD_VERSION:
+        set_system(facts, image_u32(image, at + COMMAND_BODY), image_u32(image, at + BUILD_OLDEST));
+        return true;
+    default:
+        return true;
+    }
+}
+
+static bool read_commands(struct image *image, const struct library_query *query, struct library_facts *facts,
+                          struct error *err)
+{
+    uint64_t end = HEADER_SIZE + (uint64_t)image_u32(image, COMMANDS_SIZE);
+    uint64_t at = HEADER_SIZE;
+    uint64_t symbol_table = 0;
+    for (uint32_t left = image_u32(image, COMMAND_COUNT); left > 0 && !image->failed; left--) {
+        struct extent command = {at, image_u32(image, at + COMMAND_SIZE)};
+        if (command.size < COMMAND_BODY || command.size > end - at)
+            return error_set(err, STATUS_CHECK, "one of its load commands is invalid");
+        if (!read_command(image, command, facts, err))
+            return false;
+        symbol_table = image_u32(image, at) == LC_SYMTAB ? at : symbol_table;
+        at += command.size;
+    }
+    if (!symbol_table)
+        return error_set(err, STATUS_CHECK, "it has no symbol table");
+    read_symbols(image, symbol_table, query, facts);
+    return true;
+}
+
+bool macho_read(struct image *image, const struct library_query *query, struct library_facts *facts, struct error *err)
+{
+    uint64_t outer = big_endian(image, 0, 4);
+    if (outer == magic_fat || outer == magic_fat_64)
+        choose_part(image, outer == magic_fat_64, query->arch);
+
+    facts->format = LIBRARY_MACHO;
+    facts->arch = arch_name(image_u32(image, CPU_TYPE));
+    facts->os = "darwin";
+    if (image_u32(image, 0) == magic_32)
+        return true;
+    uint32_t type = image_u32(image, FILE_TYPE);
+    if (image_u32(image, 0) != magic_64 || (type != MH_DYLIB && type != MH_BUNDLE))
+        return error_set(err, STATUS_CHECK, "it is a Mach-O file, but not a shared library");
+    facts->executable_stack = image_u32(image, HEADER_FLAGS) & MH_ALLOW_STACK_EXECUTION;
+    return read_commands(image, query, facts, err);
+}

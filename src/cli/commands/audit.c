@@ -1,0 +1,159 @@
+#include "audit/audit.h"
+#include "base/actions.h"
+#include "base/log.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/commands/audit_json.h"
+#include "cli/output.h"
+#include "recipe/audit_policy.h"
+#include "recipe/variant.h"
+
+#include <stdio.h>
+
+struct audit_args {
+    const char *recipe;
+    const char *max_glibc;
+    const char *max_glibcxx;
+    bool host;
+    bool strict;
+    bool json;
+};
+
+/* Without --recipe, an archive that the default recipe does not know may belong to another built-in one. */
+static bool choose_policy(const struct audit_args *args, const struct recipe *recipe, const char *name,
+                          struct audit_policy *policy, struct error *err)
+{
+    auto_recipe struct recipe other = {0};
+    if (!audit_policy_for(recipe, name, policy) && !args->recipe && !variant_find_recipe(name, &other, err))
+        return false;
+    if (other.json)
+        audit_policy_for(&other, name, policy);
+    if (args->max_glibc)
+        json_set_text(policy->rules, "max_glibc", args->max_glibc);
+    if (args->max_glibcxx)
+        json_set_text(policy->rules, "max_glibcxx", args->max_glibcxx);
+    policy->host = args->host;
+    return true;
+}
+
+static void print_safely(char *owned)
+{
+    auto_free char *line = owned;
+    auto_free char *safe = log_safe(line);
+    puts(safe);
+}
+
+static void print_library(const struct packed_library *library)
+{
+    const struct library_facts *facts = &library->facts;
+    auto_strbuf struct strbuf line = {0};
+    strbuf_addf(&line, "  %s: %s on %s", library->name, facts->os, facts->arch);
+    for (const char *const *family = WORDS("GLIBC", "GLIBCXX"); *family; family++)
+        if (newest_version_needed(facts, *family))
+            strbuf_addf(&line, ", %s_%s", *family, newest_version_needed(facts, *family));
+    if (facts->oldest_os)
+        strbuf_addf(&line, ", macOS %s or later", facts->oldest_os);
+    for (size_t i = 0; i < facts->gfx.count; i++)
+        strbuf_addf(&line, "%s %s", i ? "" : ",", facts->gfx.items[i]);
+    strbuf_addf(&line, ", %zu dependenc%s", facts->needed.count, facts->needed.count == 1 ? "y" : "ies");
+    print_safely(strbuf_take(&line));
+}
+
+static void print_report(const char *path, const struct audit_policy *policy, const struct audit_report *report,
+                         bool passed)
+{
+    const struct findings *findings = &report->findings;
+    size_t warnings = findings->count - findings->errors;
+    print_safely(xformat("%s: %s, %zu error%s, %zu warning%s (%s%s)", path, passed ? "passed" : "FAILED",
+                         findings->errors, findings->errors == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s",
+                         policy->recipe ? "recipe " : "no recipe", policy->recipe ? policy->recipe : ""));
+    for (size_t i = 0; i < report->contents.library_count; i++)
+        if (!report->contents.libraries[i].target && !report->contents.libraries[i].damage)
+            print_library(&report->contents.libraries[i]);
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = &findings->items[i];
+        const char *level = finding->severity == FINDING_ERROR ? "error" : "warning";
+        auto_free char *line = finding_line(finding, path_basename(path));
+        auto_free char *safe = log_safe(line);
+        print_safely(xformat("  %s: %s\n    fix: %s", level, line, finding->fix));
+        actions_annotate(level, safe);
+    }
+}
+
+static bool check_ceiling(const char *option, const char *value, const char *example, struct error *err)
+{
+    auto_strlist struct strlist parts = {0};
+    strlist_split(&parts, value ? value : example, ".");
+    auto_free char *rejoined = strlist_join(&parts, ".");
+    if (!value || (parts.count >= 2 && text_equal(rejoined, value) && text_only(value, TEXT_DIGITS ".")))
+        return true;
+    error_set(err, STATUS_USAGE, "%s: '%s' is not a version", option, value);
+    return error_hint(err, "give one such as %s", example);
+}
+
+static bool run(const struct invocation *call, struct error *err)
+{
+    const struct audit_args *args = call->args;
+    auto_recipe struct recipe recipe = {0};
+    if (!check_ceiling("--max-glibc", args->max_glibc, "2.31", err) ||
+        !check_ceiling("--max-glibcxx", args->max_glibcxx, "3.4.28", err) || !recipe_load(args->recipe, &recipe, err))
+        return false;
+
+    json_auto_t *reports = json_array();
+    auto_strlist struct strlist failed = {0};
+    for (size_t i = 0; i < call->operands.count; i++) {
+        const char *path = call->operands.items[i];
+        auto_audit_policy struct audit_policy policy = {0};
+        auto_audit_report struct audit_report report = {0};
+        if (!choose_policy(args, &recipe, path_basename(path), &policy, err) ||
+            !audit_archive(path, &policy, &report, err))
+            return false;
+        bool passed = (args->strict ? report.findings.count : report.findings.errors) == 0;
+        if (!passed)
+            strlist_addf(&failed, "'%s'", path);
+        if (args->json)
+            json_array_append_new(reports, audit_json(path, &policy, &report, passed));
+        else
+            print_report(path, &policy, &report, passed);
+    }
+    json_auto_t *result = json_pack("{sb sO}", "passed", failed.count == 0, "archives", reports);
+    if (args->json)
+        output_json(result);
+    auto_free char *names = findings_name_some(&failed, failed.count);
+    return failed.count == 0 || error_set(err, STATUS_CHECK, "%s failed the audit", names);
+}
+
+static const struct option_spec options[] = {
+    {.name = "host", .help = "Also check that the libraries would load on this machine", BIND(struct audit_args, host)},
+    {.name = "strict", .help = "Fail on warnings too", BIND(struct audit_args, strict)},
+    {.name = "max-glibc",
+     .value = "X.Y",
+     .help = "The newest glibc that a library may need, in place of the recipe's",
+     BIND(struct audit_args, max_glibc)},
+    {.name = "max-glibcxx",
+     .value = "X.Y.Z",
+     .help = "The same for libstdc++'s GLIBCXX versions",
+     BIND(struct audit_args, max_glibcxx)},
+    RECIPE_OPTION(struct audit_args),
+    JSON_OPTION(struct audit_args),
+    {0},
+};
+
+const struct command audit_command = {
+    .name = "audit",
+    .section = "Archives",
+    .operands = "ARCHIVE...",
+    .summary = "Check that an archive is what its name says, and will load",
+    .description = "Reads the ELF or Mach-O libraries inside each archive, for any processor, and applies the rules "
+                   "that the recipe gives the archive's name. Nothing from the archive is run. Each finding names the "
+                   "file, the fact and the fix. Errors give exit status 5.",
+    .examples = WORDS("xlabuild audit builds/output/*/cache/*/build/*",
+                      "xlabuild audit --host xla_extension-0.10.0-x86_64-linux-gnu-cuda12.tar.gz  # will it load here?",
+                      "xlabuild audit --max-glibc 2.28 xla_extension-0.10.0-x86_64-linux-gnu-cpu.tar.gz"),
+    .least_operands = 1,
+    .most_operands = ANY_NUMBER,
+    .groups = GROUPS({.options = options}),
+    .args_size = sizeof(struct audit_args),
+    .run = run,
+};

@@ -1,0 +1,144 @@
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/build_command.h"
+#include "cli/output.h"
+#include "pipeline/survey.h"
+#include "recipe/repin.h"
+#include "recipe/resource.h"
+
+#include <stdio.h>
+
+struct bump_args {
+    struct build_options build;
+    bool no_container;
+    bool write;
+    bool json;
+};
+
+static void add_change(struct strbuf *out, const char *name, const char *now, const char *before)
+{
+    if (now && before && !text_equal(now, before))
+        strbuf_addf(out, "%-7s %s (was %s)\n", name, now, before);
+    else if (now)
+        strbuf_addf(out, "%-7s %s\n", name, now);
+}
+
+static void add_detail(struct strbuf *out, const char *text)
+{
+    auto_strlist struct strlist lines = {0};
+    strlist_split(&lines, text, "\n");
+    for (size_t i = 0; i < lines.count; i++)
+        strbuf_addf(out, "          %s\n", lines.items[i]);
+}
+
+static void add_lost_label(struct strbuf *out, const json_t *lost)
+{
+    strbuf_addf(out, "label   LOST %s\n", json_text(lost, "label"));
+    add_detail(out, json_text(lost, "reason"));
+    auto_strlist struct strlist candidates = {0};
+    json_add_texts(&candidates, json_at(lost, "candidates"));
+    for (size_t i = 0; i < candidates.count; i++)
+        strbuf_addf(out, "          perhaps now %s\n", candidates.items[i]);
+}
+
+static void print_report(const json_t *report)
+{
+    auto_strbuf struct strbuf out = {0};
+    add_change(&out, "commit", json_text(report, "commit"), json_text(report, "previous_commit"));
+    add_change(&out, "bazel", json_text(report, "bazel"), json_text(report, "previous_bazel"));
+    const json_t *patches = json_at(report, "patches");
+    for (size_t i = 0; i < json_array_size(patches); i++) {
+        const json_t *patch = json_array_get(patches, i);
+        strbuf_addf(&out, "patch   %s %s\n", json_text(patch, "error") ? "FAILS" : "applies",
+                    json_text(patch, "patch"));
+        add_detail(&out, json_text_or(patch, "error", ""));
+    }
+    const json_t *lost = json_at(report, "lost_labels");
+    for (size_t i = 0; i < json_array_size(lost); i++)
+        add_lost_label(&out, json_array_get(lost, i));
+    if (!json_array_size(lost))
+        strbuf_addf(&out, "labels  %s\n", lost ? "all resolve" : "NOT CHECKED");
+    auto_free char *safe = log_safe(strbuf_text(&out));
+    fputs(safe, stdout);
+}
+
+static bool write_pins(const struct recipe *recipe, json_t *report, struct error *err)
+{
+    const char *bazel = json_text(report, "bazel");
+    bool new_bazel = json_text(report, "previous_bazel") && !text_equal(bazel, json_text(report, "previous_bazel"));
+    if (!recipe_repin(recipe->origin, json_text(report, "commit"), new_bazel ? bazel : NULL, err))
+        return false;
+    json_object_set_new(report, "written", json_true());
+    log_info("moved '%s' to that commit; its version is still %s", recipe->origin, recipe->version);
+    return true;
+}
+
+static bool judge(const json_t *report, struct error *err)
+{
+    size_t failed = 0;
+    size_t lost = json_array_size(json_at(report, "lost_labels"));
+    const json_t *patches = json_at(report, "patches");
+    for (size_t i = 0; i < json_array_size(patches); i++)
+        failed += json_text(json_array_get(patches, i), "error") != NULL;
+    if (!failed && !lost)
+        return true;
+    error_set(err, STATUS_BUILD, "the recipe breaks at this revision: %zu of its patches and %zu of its labels", failed,
+              lost);
+    return error_hint(err, "mend them in a recipe that 'xlabuild init' wrote, and run this again");
+}
+
+static bool run(const struct invocation *call, struct error *err)
+{
+    struct bump_args *args = call->args;
+    args->build.on_host = args->no_container;
+    args->build.bazel_flags = &call->rest;
+    auto_recipe struct recipe recipe = {0};
+    if (!recipe_load(args->build.recipe, &recipe, err))
+        return false;
+    if (args->write && text_starts(recipe.origin, RESOURCE_BUILTIN)) {
+        error_set(err, STATUS_USAGE, "--write cannot change the built-in recipe '%s'", recipe.name);
+        return error_hint(err, "write it out with 'xlabuild init', or name its file with --recipe");
+    }
+    /* The cheapest image will do: the query sees every target's labels. */
+    const char *first_target = json_object_iter_key(json_object_iter(json_at(recipe.json, "targets")));
+    const char *target = call->operands.count > 1 ? call->operands.items[1] : first_target;
+    json_auto_t *report = json_pack("{sb}", "written", false);
+    bool done = survey_revision(&recipe, &args->build, target, call->operands.items[0], report, err);
+    if (!json_text(report, "commit") || err->status >= STATUS_SIGNAL)
+        return false;
+    /* What breaks is mended at the new revision, so the recipe moves there all the same. */
+    if (args->write && (done || err->status == STATUS_BUILD) && !write_pins(&recipe, report, err))
+        done = false;
+    if (args->json)
+        output_json(report);
+    else
+        print_report(report);
+    return done && judge(report, err);
+}
+
+static const struct option_spec options[] = {
+    {.name = "write",
+     .help = "Set the commit and its Bazel version in the recipe's file",
+     BIND(struct bump_args, write)},
+    {.name = "no-container", .help = "Run Bazel on this host", BIND(struct bump_args, no_container)},
+    JSON_OPTION(struct bump_args),
+    {0},
+};
+
+const struct command bump_command = {
+    .name = "bump",
+    .section = "Maintain",
+    .operands = "REV [TARGET]",
+    .summary = "Report what of a recipe breaks at another source revision",
+    .description =
+        "Resolves REV, which is a commit, tag or branch, reads its .bazelversion, tries each of the TARGET's "
+        "patches, and asks Bazel for each label that the recipe uses. It exits with status 4 if anything "
+        "breaks. Nothing is compiled. TARGET defaults to the recipe's first.",
+    .examples = WORDS("xlabuild bump main", "xlabuild bump main --recipe my-xla --write"),
+    .least_operands = 1,
+    .most_operands = 2,
+    .groups = GROUPS(CONTAINER_GROUPS, {.options = options}),
+    .args_size = sizeof(struct bump_args),
+    .defaults = &(const struct bump_args){.build = {BUILD_DEFAULTS}},
+    .run = run,
+};

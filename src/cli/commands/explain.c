@@ -1,0 +1,89 @@
+#include "explain/explain.h"
+
+#include "base/fs.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/output.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+struct explain_args {
+    const char *output_dir;
+    bool json;
+};
+
+/* A terminal holds no log, and nor does /dev/null, which is what scripts and CI often give. */
+static bool stdin_has_log(void)
+{
+    struct stat status;
+    return fstat(STDIN_FILENO, &status) == 0 && !S_ISCHR(status.st_mode);
+}
+
+static bool find_newest_log(const char *folder, char **newest, struct error *err)
+{
+    auto_strlist struct strlist logs = {0};
+    fs_glob(folder, "*/build.log", &logs);
+    int64_t newest_time = 0;
+    for (size_t i = 0; i < logs.count; i++) {
+        struct stat status;
+        if (stat(logs.items[i], &status) == 0 && (!*newest || fs_mtime(&status) > newest_time)) {
+            newest_time = fs_mtime(&status);
+            replace_text(newest, xstrdup(logs.items[i]));
+        }
+    }
+    if (*newest)
+        return true;
+    error_set(err, STATUS_USAGE, "there is no build log under '%s'", folder);
+    return error_hint(err, "name a log, pipe one in, or give the builds' folder with --output-dir");
+}
+
+static bool run(const struct invocation *call, struct error *err)
+{
+    const struct explain_args *args = call->args;
+    const char *path = call->operands.count ? call->operands.items[0] : stdin_has_log() ? "-" : NULL;
+    auto_free char *newest = NULL;
+    if (!path && !find_newest_log(args->output_dir, &newest, err))
+        return false;
+
+    bool from_stdin = text_equal(path, "-");
+    const char *name = from_stdin ? "stdin" : path ? path : newest;
+    auto_explanation struct explanation result = {0};
+    if (!(from_stdin ? explain_fd(STDIN_FILENO, name, 0, &result, err) : explain_file(name, 0, &result, err)))
+        return false;
+
+    if (args->json) {
+        json_auto_t *json = explain_json(&result, name);
+        output_json(json);
+    } else {
+        auto_free char *text = explain_text(&result, name);
+        auto_free char *safe = log_safe(text);
+        fputs(safe, stdout);
+    }
+    return true;
+}
+
+static const struct option_spec options[] = {
+    OUTPUT_DIR_OPTION(struct explain_args),
+    JSON_OPTION(struct explain_args),
+    {0},
+};
+
+const struct command explain_command = {
+    .name = "explain",
+    .section = "Diagnose",
+    .operands = "[LOG]",
+    .summary = "Find the first real cause of failure in a build log, and its fix",
+    .description = "The log may come from xlabuild, Bazel, Docker, Podman, Mix or a CI job, and may be compressed, "
+                   "or a zip of logs such as GitHub gives. "
+                   "Without LOG it reads what is piped in, or else the newest build's log. "
+                   "The exit status is 0 whenever the log could be read.",
+    .examples = WORDS("xlabuild explain  # the newest build", "xlabuild explain builds/output/rocm-6.4/build.log",
+                      "xlabuild explain --json ci.log.gz"),
+    .most_operands = 1,
+    .groups = GROUPS({.options = options}),
+    .args_size = sizeof(struct explain_args),
+    .defaults = &(const struct explain_args){.output_dir = "builds/output"},
+    .run = run,
+};

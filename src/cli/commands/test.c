@@ -1,0 +1,103 @@
+#include "base/fs.h"
+#include "base/log.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "pipeline/host_test.h"
+#include "store/built.h"
+
+#include <stdio.h>
+
+struct test_args {
+    const char *recipe;
+    const char *output_dir;
+    const char *compiler;
+    bool json;
+};
+
+static bool find_built(const struct test_args *args, const struct recipe *recipe, char **path, struct error *err)
+{
+    struct platform host = platform_host();
+    struct variant variant;
+    struct built_query query = {.recipe = recipe, .variant = &variant, .mode = "opt", .output_dir = args->output_dir};
+    auto_built_archive struct built_archive built = {0};
+    if (!variant_select(recipe, NULL, &host, &variant, err) || !built_find(&query, &built, err))
+        return false;
+    *path = steal(built.path);
+    return true;
+}
+
+static bool find_archive(const struct invocation *call, struct recipe *recipe, char **path, struct variant *variant,
+                         struct error *err)
+{
+    const struct test_args *args = call->args;
+    if (call->operands.count)
+        *path = xstrdup(call->operands.items[0]);
+    else if (!find_built(args, recipe, path, err))
+        return false;
+    if (!fs_is_file(*path)) {
+        error_set(err, STATUS_USAGE, "there is no archive '%s'", *path);
+        return error_hint(err, "name a .tar.gz; without one, the last build for XLA_TARGET is tested");
+    }
+    if (!args->recipe && !variant_from_archive_name(recipe, path_basename(*path), variant) &&
+        !variant_find_recipe(path_basename(*path), recipe, err))
+        return false;
+    if (variant_from_archive_name(recipe, path_basename(*path), variant))
+        return true;
+    error_set(err, STATUS_USAGE, "the recipe '%s' has no archive named '%s'", recipe->name, path_basename(*path));
+    return error_hint(err, "name the archive's recipe with --recipe, and keep the name that its build gave it");
+}
+
+static bool run(const struct invocation *call, struct error *err)
+{
+    const struct test_args *args = call->args;
+    auto_recipe struct recipe recipe = {0};
+    auto_free char *path = NULL;
+    struct variant variant;
+    if (!recipe_load(args->recipe, &recipe, err) || !find_archive(call, &recipe, &path, &variant, err))
+        return false;
+    bool passed = host_test_run(&recipe, &variant, path, args->compiler, err);
+    if (args->json && (passed || err->status == STATUS_CHECK || err->status == STATUS_HOST)) {
+        const char *failure = err->status == STATUS_CHECK ? "failed" : "not-run";
+        json_auto_t *result = json_pack("{so ss ss so}", "archive", json_from_text(path), "recipe", recipe.name,
+                                        "outcome", passed ? "passed" : failure, "cause", json_from_text(err->message));
+        output_json(result);
+    } else if (passed) {
+        auto_free char *safe = log_safe(path);
+        printf("%s: passed (recipe %s)\n", safe, recipe.name);
+    }
+    return passed;
+}
+
+static const struct option_spec options[] = {
+    {.name = "compiler",
+     .value = "PROGRAM",
+     .env = "XLABUILD_COMPILER",
+     .env_alias = "CXX",
+     .help = "The C++ compiler",
+     BIND(struct test_args, compiler)},
+    RECIPE_OPTION(struct test_args),
+    OUTPUT_DIR_OPTION(struct test_args),
+    JSON_OPTION(struct test_args),
+    {0},
+};
+
+const struct command test_command = {
+    .name = "test",
+    .section = "Archives",
+    .operands = "[ARCHIVE]",
+    .summary = "Compile, link and run a program against an archive, on this machine",
+    .description = "The recipe names the program. For XLA it includes what EXLA includes, compiles a function, runs it "
+                   "and a custom call, and checks the numbers. This runs the archive's code. Without ARCHIVE it takes "
+                   "the last build for XLA_TARGET. The exit status is 5 if the archive fails, and 3 if this machine "
+                   "cannot run it, as when a GPU is missing.",
+    .examples =
+        WORDS("xlabuild test  # the last build", "xlabuild test xla_extension-0.10.0-x86_64-linux-gnu-cpu.tar.gz",
+              "xlabuild test --recipe demo --compiler clang++"),
+    .most_operands = 1,
+    .groups = GROUPS({.options = options}),
+    .args_size = sizeof(struct test_args),
+    .defaults = &(const struct test_args){.compiler = "c++"},
+    .run = run,
+};

@@ -1,0 +1,104 @@
+/* doctor's checks that are too slow, or matter too little, to run before every build. */
+#include "base/fs.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "doctor/doctor.h"
+#include "engine/container.h"
+#include "host/gpu.h"
+#include "host/system_path.h"
+
+#include <unistd.h>
+
+static bool write_through(const struct plan *plan, const struct engine *engine, const char *image, const char *folder,
+                          struct error *err)
+{
+    auto_free char *question = path_join(folder, "question");
+    auto_free char *answer = path_join(folder, "answer");
+    auto_free char *name = xformat("xlabuild-doctor-%ld", (long)getpid());
+    struct container container = {.name = name,
+                                  .image = image,
+                                  .platform = &plan->variant.platform,
+                                  .mounts = &(struct mount){folder, "/xlabuild/work"},
+                                  .mount_count = 1,
+                                  .network = plan->options->network,
+                                  .memory = plan->options->memory,
+                                  .flags = &plan->engine_flags};
+    auto_strlist struct strlist argv = {0};
+    container_run_command(engine, &container, &argv);
+    strlist_push(&argv, "-c", "cp /xlabuild/work/question /xlabuild/work/answer");
+    auto_process struct process process = {.argv = &argv, .timeout = 120};
+    if (!fs_write(question, "?", 1, 0644, err))
+        return error_hint(err, "choose a writable folder with --cache-dir");
+    struct stat written;
+    if (!process_check(&process, err) || (lstat(answer, &written) != 0 && !error_errno(err, "its file is not here"))) {
+        container_remove(engine->program, name);
+        error_context(err, "a container cannot write in '%s'", plan->cache);
+        return error_hint(err,
+                          "use an engine on this machine, and a --cache-dir that it may mount; check XLA_DOCKER_FLAGS");
+    }
+    if (written.st_uid == getuid())
+        return true;
+    error_set(err, STATUS_HOST, "files from a container belong to user %u, not to you", (unsigned)written.st_uid);
+    return error_hint(err, "take --user and --userns out of XLA_DOCKER_FLAGS and the engine's configuration");
+}
+
+void doctor_check_mounts(const struct plan *plan, const struct engine *engine, struct checks *checks)
+{
+    const char *base = json_text(plan->settings, "image.base");
+    auto_free char *built = image_id(engine, plan->image);
+    auto_free char *pulled = built ? NULL : image_id(engine, base);
+    if (!built && !pulled) {
+        checks_add(checks, "mounts", CHECK_SKIPPED,
+                   xformat("there is no image to try yet; '%s pull %s' gets one", engine->program, base), NULL);
+        return;
+    }
+    auto_free char *folder = xformat("%s/.doctor-%ld", plan->cache, (long)getpid());
+    auto_error struct error err = {0};
+    if (write_through(plan, engine, built ? plan->image : base, folder, &err))
+        checks_add(checks, "mounts", CHECK_OK, xformat("a container writes your files in '%s'", plan->cache), NULL);
+    else
+        checks_add_error(checks, "mounts", &err);
+    tree_remove(folder, &err);
+}
+
+static void check_amd(const char *wanted, struct checks *checks)
+{
+    struct amd_gpu cards[GPU_MOST];
+    auto_strlist struct strlist found = {0};
+    for (size_t i = 0, count = gpu_amd_cards(cards); i < count; i++)
+        strlist_add_once(&found, cards[i].gfx);
+    auto_free char *names = strlist_join(&found, ", ");
+    auto_free char *device = system_path("/dev/kfd");
+    if (found.count && fs_exists(device) && access(device, R_OK | W_OK) != 0)
+        checks_add(checks, "gpu", CHECK_WARNING, xformat("found %s, but you may not open /dev/kfd to use it", names),
+                   xstrdup("run 'sudo usermod -aG render,video $USER' and log in again"));
+    else
+        checks_add(checks, "gpu", CHECK_OK,
+                   xformat("found %s; building for %s", found.count ? names : "no AMD GPU", wanted), NULL);
+}
+
+static void check_nvidia(const char *wanted, struct checks *checks)
+{
+    auto_error struct error none = {0};
+    auto_strlist struct strlist found = {0};
+    gpu_nvidia_capabilities(&found, &none);
+    auto_free char *names = strlist_join(&found, ", ");
+    checks_add(
+        checks, "gpu", CHECK_OK,
+        xformat("found %s%s; building for %s", found.count ? "compute capability " : "no NVIDIA GPU", names, wanted),
+        NULL);
+}
+
+void doctor_check_gpus(const struct plan *plan, struct checks *checks)
+{
+    const char *gfx = json_text(plan->settings, "variables.gfx");
+    const char *capabilities = json_text(plan->settings, "variables.cuda_caps");
+    if (gfx)
+        check_amd(gfx, checks);
+    else if (capabilities)
+        check_nvidia(capabilities, checks);
+    else
+        checks_add(checks, "gpu", CHECK_OK, xstrdup("this target uses none"), NULL);
+}

@@ -1,0 +1,137 @@
+#include "explain/excerpt.h"
+
+#include "base/secrets.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { LINE_SHOWN = 480, HEAD_SHOWN = 140, DETAIL_SHOWN = 160, CAPTURE_SHOWN = 160, MOST_DETAILS = 4 };
+
+/* Moves back to the start of a UTF-8 character. */
+static size_t character_start(const char *text, size_t at)
+{
+    for (int i = 0; i < 3 && at && (text[at] & 0xC0) == 0x80; i++)
+        at--;
+    return at;
+}
+
+static void add_cut(struct strbuf *out, const char *text, size_t limit)
+{
+    size_t length = strnlen(text, limit + 1);
+    strbuf_add_bytes(out, text, length > limit ? character_start(text, limit) : length);
+    if (length > limit)
+        strbuf_add(out, " ...");
+}
+
+/* A long line's start, and the part around `focus`. Secrets go first, since half of one is not recognised. */
+static char *excerpt(const char *line, size_t focus, size_t limit)
+{
+    auto_free char *text = secrets_hide(line);
+    size_t length = strlen(text);
+    struct strbuf out = {0};
+    focus = focus < length ? focus : length;
+    if (length <= limit || focus + HEAD_SHOWN < limit) {
+        add_cut(&out, text, limit);
+    } else {
+        add_cut(&out, text, HEAD_SHOWN);
+        strbuf_add_char(&out, ' ');
+        add_cut(&out, text + character_start(text, focus - HEAD_SHOWN), limit - HEAD_SHOWN);
+    }
+    return strbuf_take(&out);
+}
+
+/* Without quotes of any kind, garbled ones too, and without the at signs before a repository's name. */
+static char *bare_capture(const char *line, const struct pattern_match *match)
+{
+    auto_free char *whole = xstrndup(line + match->capture, match->capture_length);
+    const char *kept = TEXT_ALNUM "_-+/.";
+    char *start = whole + strcspn(whole, kept);
+    if (strstr(start, "//") && start > whole && start[-1] == '@')
+        start--;
+    size_t length = strlen(start);
+    while (length && !strchr(kept, start[length - 1]))
+        length--;
+    start[length] = '\0';
+    return excerpt(start, 0, CAPTURE_SHOWN);
+}
+
+void finding_set(struct finding *finding, const struct log_line *line, uint64_t position, const struct verdict *verdict)
+{
+    finding_clear(finding);
+    finding->line = excerpt(line->text, verdict->match.last_literal, LINE_SHOWN);
+    finding->number = line->number;
+    finding->position = position;
+    finding->indent = line->indent;
+    finding->kind = verdict->kind;
+    if (verdict->kind)
+        finding->capture = bare_capture(line->text, &verdict->match);
+}
+
+void finding_add_detail(struct finding *finding, const struct log_line *line, uint64_t position)
+{
+    size_t count = finding->details.count;
+    if (!finding->line || count == MOST_DETAILS || position != finding->position + count + 1)
+        return;
+    size_t indent = line->indent > finding->indent ? line->indent - finding->indent : 0;
+    auto_free char *text = excerpt(line->text, 0, DETAIL_SHOWN);
+    strlist_addf(&finding->details, "%*s%s", (int)(indent < DETAIL_SHOWN ? indent : DETAIL_SHOWN), "", text);
+}
+
+void finding_move(struct finding *to, struct finding *from)
+{
+    finding_clear(to);
+    *to = *from;
+    *from = (struct finding){0};
+}
+
+void finding_clear(struct finding *finding)
+{
+    if (!finding->line)
+        return;
+    free(finding->line);
+    free(finding->capture);
+    free(finding->action);
+    strlist_clear(&finding->details);
+    *finding = (struct finding){0};
+}
+
+char *finding_action_name(const struct finding *header)
+{
+    const char *repository = strstr(header->line, "during the fetch of repository ");
+    if (repository) {
+        repository = strstr(repository, "repository ");
+        return xformat("Fetching %.*s", (int)strcspn(repository, ":"), repository);
+    }
+    const char *start = text_after(header->line, "ERROR: ");
+    if (start && *start == '/' && (start = strstr(start, ": ")))
+        start += 2;
+    const char *end = start ? strstr(start, " failed") : NULL;
+    return end ? xstrndup(start, (size_t)(end - start)) : NULL;
+}
+
+static char *valid_utf8(const char *text)
+{
+    json_auto_t *json = json_from_text(text);
+    return text ? xstrdup(json_string_value(json)) : NULL;
+}
+
+void finding_explain(const struct finding *finding, enum explain_outcome outcome, struct explanation *result)
+{
+    result->outcome = outcome;
+    result->line_number = finding->number;
+    result->line = valid_utf8(finding->line);
+    result->action = valid_utf8(finding->action);
+    for (size_t i = 0; i < finding->details.count; i++)
+        strlist_add_owned(&result->details, valid_utf8(finding->details.items[i]));
+
+    const struct failure_kind *kind = finding->kind;
+    if (!kind) {
+        result->summary = xstrdup(finding->summary ? finding->summary : "the first error; no fix is known for it");
+        return;
+    }
+    auto_free char *capture = valid_utf8(finding->capture ? finding->capture : "");
+    result->kind = kind->name;
+    result->summary = text_replace(kind->summary, "{}", capture);
+    result->fix = text_replace(kind->fix, "{}", capture);
+    result->out_of_memory = kind->out_of_memory && outcome == EXPLAIN_FAILED;
+}

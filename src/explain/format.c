@@ -1,0 +1,66 @@
+#include "base/strbuf.h"
+#include "explain/explain.h"
+
+#include <inttypes.h>
+
+static void add_cause(struct strbuf *out, const struct explanation *result, const char *name)
+{
+    strbuf_addf(out, "%s:%" PRIu64 ": %s\n", name, result->line_number, result->summary);
+    /* The bar marks quoted text, so an explanation that lands in a log is not blamed in turn. */
+    strbuf_addf(out, "  | %s\n", result->line);
+    for (size_t i = 0; i < result->details.count; i++)
+        strbuf_addf(out, "  | %s\n", result->details.items[i]);
+    if (result->action)
+        strbuf_addf(out, "while: %s\n", result->action);
+    if (result->fix)
+        strbuf_addf(out, "fix: %s\n", result->fix);
+}
+
+char *explain_text(const struct explanation *result, const char *log)
+{
+    bool in_member = result->member && result->outcome != EXPLAIN_NO_FAILURE;
+    auto_free char *name = in_member ? xformat("%s(%s)", log, result->member) : xstrdup(log);
+    struct strbuf out = {0};
+    switch (result->outcome) {
+    case EXPLAIN_NO_FAILURE:
+        strbuf_addf(&out, "%s: no failure found%s\n", name, result->empty ? ", because the log is empty" : "");
+        break;
+    case EXPLAIN_NO_CAUSE:
+        strbuf_addf(&out, "%s: line %" PRIu64 " reports a failure, but no tool's output says why\n", name,
+                    result->line_number);
+        break;
+    case EXPLAIN_RECOVERED:
+        strbuf_addf(&out, "%s: no failure in the last build; an earlier one failed:\n", name);
+        add_cause(&out, result, name);
+        break;
+    case EXPLAIN_FAILED:
+        add_cause(&out, result, name);
+        break;
+    }
+    return strbuf_take(&out);
+}
+
+json_t *explain_json(const struct explanation *result, const char *name)
+{
+    static const char *const outcomes[] = {
+        [EXPLAIN_NO_FAILURE] = "no-failure",
+        [EXPLAIN_FAILED] = "failed",
+        [EXPLAIN_NO_CAUSE] = "no-cause",
+        [EXPLAIN_RECOVERED] = "recovered",
+    };
+    json_t *json = json_object();
+    json_set_text(json, "log", name);
+    if (result->member)
+        json_set_text(json, "member", result->member);
+    json_set_text(json, "outcome", outcomes[result->outcome]);
+    json_object_set_new(json, "line_number",
+                        result->line_number ? json_integer((json_int_t)result->line_number) : json_null());
+    json_set_text(json, "line", result->line);
+    json_object_set_new(json, "details", json_from_list(&result->details));
+    json_set_text(json, "action", result->action);
+    json_set_text(json, "kind", result->kind);
+    json_set_text(json, "summary", result->summary);
+    json_set_text(json, "fix", result->fix);
+    json_object_set_new(json, "out_of_memory", json_boolean(result->out_of_memory));
+    return json;
+}

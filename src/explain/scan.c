@@ -1,0 +1,288 @@
+#include "explain/scan.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum { AWAITED_LINES = 4 };
+
+/* The findings that a later line can add to or withdraw. */
+#define OPEN_FINDINGS(scan) \
+    { \
+        &(scan)->report.known, &(scan)->report.error, &(scan)->report.last_output, &(scan)->report.header, \
+            &(scan)->certain, &(scan)->doubtful, &(scan)->suspect \
+    }
+
+static void clear_output(struct failure_report *report)
+{
+    /* A header of a known kind is its own best evidence. */
+    if (report->known.position != report->header.position)
+        finding_clear(&report->known);
+    finding_clear(&report->error);
+    finding_clear(&report->last_output);
+}
+
+static struct finding *best_of_report(struct failure_report *report)
+{
+    if (report->known.line)
+        return &report->known;
+    if (report->role == ROLE_BAZEL_ERROR)
+        return &report->header;
+    if (report->error.line)
+        return &report->error;
+    if (report->last_output.line) {
+        report->last_output.summary = "the last line that the failed step printed";
+        return &report->last_output;
+    }
+    report->header.summary = "this step failed without a message";
+    return &report->header;
+}
+
+/* Ends the output of an action, failed or finished. */
+static void end_output(struct scan *scan)
+{
+    struct failure_report *report = &scan->report;
+    scan->in_finished_action = false;
+    if (!report->header.line)
+        return;
+    struct finding *best = best_of_report(report);
+    if (best->number != report->header.number && report->role != ROLE_BAZEL_ERROR)
+        best->action = finding_action_name(&report->header);
+    finding_move(&scan->certain, best);
+    clear_output(report);
+    finding_clear(&report->known);
+    finding_clear(&report->header);
+}
+
+static void acquit(struct scan *scan)
+{
+    finding_clear(&scan->doubtful);
+    finding_clear(&scan->suspect);
+}
+
+static void start_new_attempt(struct scan *scan, bool recovered)
+{
+    if (scan->certain.line)
+        finding_move(&scan->earlier, &scan->certain);
+    scan->recovered = recovered;
+    scan->trailer_number = 0;
+    acquit(scan);
+}
+
+/* Where a line belongs, or NULL when it tells nothing. */
+static struct finding *place_for(struct scan *scan, const struct verdict *verdict)
+{
+    bool sure_of_kind = verdict->kind && !verdict->doubtful;
+    bool compiler_error = verdict->role == ROLE_COMPILER_ERROR;
+    bool error = compiler_error || verdict->role == ROLE_ERROR;
+    struct failure_report *report = &scan->report;
+
+    if (report->header.line) {
+        if (sure_of_kind || (compiler_error && report->role == ROLE_FAILED_ACTION))
+            return &report->known;
+        if (verdict->kind || error)
+            return &report->error;
+        return verdict->role == ROLE_PLAIN ? &report->last_output : NULL;
+    }
+    if (scan->in_finished_action)
+        return sure_of_kind ? &scan->doubtful : compiler_error ? &scan->suspect : NULL;
+    if (verdict->kind)
+        return sure_of_kind ? &scan->certain : &scan->doubtful;
+    return compiler_error ? &scan->certain : error ? &scan->suspect : NULL;
+}
+
+static void weigh(struct scan *scan, const struct log_line *line, const struct verdict *verdict)
+{
+    if (scan->certain.line)
+        return;
+    struct finding *place = place_for(scan, verdict);
+    if (place && (!place->line || place == &scan->report.last_output))
+        finding_set(place, line, scan->position, verdict);
+    if (verdict->awaited_count) {
+        finding_set(&scan->awaiting, line, scan->position, verdict);
+        scan->awaiting_verdict = *verdict;
+    }
+}
+
+/* Gives the awaiting line its kind, whether it was kept under a broader one or not at all. */
+static void settle_awaiting(struct scan *scan, const struct failure_kind *kind)
+{
+    struct finding *findings[] = OPEN_FINDINGS(scan);
+    scan->awaiting.kind = kind;
+    for (size_t i = 0; i < COUNT_OF(findings); i++)
+        if (findings[i]->kind && findings[i]->position == scan->awaiting.position)
+            findings[i]->kind = kind;
+
+    struct finding *place = place_for(scan, &(struct verdict){.role = ROLE_PLAIN, .kind = kind});
+    if (!scan->certain.line && !place->line)
+        finding_move(place, &scan->awaiting);
+    finding_clear(&scan->awaiting);
+}
+
+static void check_awaiting(struct scan *scan, const char *text)
+{
+    if (scan->position > scan->awaiting.position + AWAITED_LINES)
+        finding_clear(&scan->awaiting);
+    for (size_t i = 0; scan->awaiting.line && i < scan->awaiting_verdict.awaited_count; i++)
+        if (failure_kind_confirmed(scan->awaiting_verdict.awaited[i], text))
+            settle_awaiting(scan, scan->awaiting_verdict.awaited[i]);
+}
+
+static void add_detail(struct scan *scan, const struct log_line *line)
+{
+    struct finding *findings[] = OPEN_FINDINGS(scan);
+    for (size_t i = 0; i < COUNT_OF(findings); i++)
+        finding_add_detail(findings[i], line, scan->position);
+}
+
+/* Older compilers quote source bare, and only the carets under it give that away. */
+static void withdraw_previous_line(struct scan *scan)
+{
+    struct finding *findings[] = OPEN_FINDINGS(scan);
+    for (size_t i = 0; i < COUNT_OF(findings); i++)
+        if (findings[i] != &scan->report.header && findings[i]->position + 1 == scan->position)
+            finding_clear(findings[i]);
+}
+
+/* Bazel's report of a failed action ends with the wrapper's name and the command. Neither is evidence. */
+static bool cut_command(char *text)
+{
+    char *wrapper = text_starts(text, "ERROR: ") ? strstr(text, " failed: error executing ") : NULL;
+    if (!wrapper)
+        return false;
+    *wrapper = '\0';
+    char *status = strrchr(text, ')');
+    if (status)
+        status[1] = '\0';
+    return true;
+}
+
+static void open_report(struct scan *scan, const struct log_line *line, const struct verdict *verdict)
+{
+    end_output(scan);
+    if (scan->certain.line)
+        return;
+    scan->report.role = verdict->role;
+    finding_set(&scan->report.header, line, scan->position, verdict);
+}
+
+static void follow_role(struct scan *scan, const struct log_line *line, const struct verdict *verdict)
+{
+    const struct failure_report *report = &scan->report;
+    switch (verdict->role) {
+    case ROLE_COMMAND:
+        end_output(scan);
+        /* xlabuild tries again with fewer jobs, and what stops that attempt matters more. */
+        if (scan->certain.kind && scan->certain.kind->out_of_memory)
+            start_new_attempt(scan, false);
+        break;
+    case ROLE_SUCCESS:
+        end_output(scan);
+        start_new_attempt(scan, true);
+        break;
+    case ROLE_PROGRESS:
+        end_output(scan);
+        acquit(scan);
+        break;
+    case ROLE_FINISHED_ACTION:
+        end_output(scan);
+        scan->in_finished_action = true;
+        break;
+    case ROLE_STATUS:
+        /* A progress line can slip in between a failure and its error. */
+        if (report->role != ROLE_FAILED_ACTION || report->known.line || report->error.line || report->last_output.line)
+            end_output(scan);
+        break;
+    case ROLE_COMMAND_END:
+        clear_output(&scan->report);
+        break;
+    case ROLE_DETAIL:
+        add_detail(scan, line);
+        break;
+    case ROLE_FAILED_ACTION:
+    case ROLE_FAILED_FETCH:
+    case ROLE_BAZEL_ERROR:
+        open_report(scan, line, verdict);
+        break;
+    case ROLE_TRAILER:
+        end_output(scan);
+        /* fall through */
+    case ROLE_WRAPPER:
+        scan->trailer_number = scan->trailer_number ? scan->trailer_number : line->number;
+        break;
+    default:
+        break;
+    }
+}
+
+/* Corrects a role that depends on the line before. */
+static void apply_context(struct scan *scan, const struct log_line *line, struct verdict *verdict)
+{
+    bool deeper = line->indent > scan->previous_indent;
+    if (scan->previous_role == ROLE_STATUS && deeper && verdict->role == ROLE_PLAIN && !verdict->kind) {
+        /* On a terminal, Bazel lists the running actions under its progress line. */
+        verdict->role = ROLE_HARMLESS;
+        return;
+    }
+    bool quoted_command = scan->in_command || text_starts(line->text, "(cd ");
+    scan->in_command = quoted_command && text_ends(line->text, "\\");
+    if (quoted_command || (scan->previous_role == ROLE_FRAME && deeper)) {
+        *verdict = (struct verdict){.role = ROLE_HARMLESS};
+    } else if (text_only(line->text, "^~ \t") && strchr(line->text, '^')) {
+        withdraw_previous_line(scan);
+        verdict->role = ROLE_HARMLESS;
+    } else if (scan->previous_role == ROLE_OWN && text_starts(line->text, "hint: ") && !scan->trailer_number) {
+        /* Only xlabuild's errors have hints. */
+        scan->trailer_number = line->number - 1;
+    }
+    scan->previous_role = verdict->role;
+    scan->previous_indent = line->indent;
+}
+
+void scan_line(struct scan *scan, struct log_line *line)
+{
+    if (line->continued && scan->skipping_line)
+        return;
+    struct verdict verdict;
+    if (line->continued) {
+        rules_judge(scan->rules, line, &verdict);
+    } else {
+        scan->position++;
+        bool had_command = cut_command(line->text);
+        rules_judge(scan->rules, line, &verdict);
+        verdict.role = had_command ? ROLE_FAILED_ACTION : verdict.role;
+        apply_context(scan, line, &verdict);
+        check_awaiting(scan, line->text);
+        follow_role(scan, line, &verdict);
+    }
+    scan->skipping_line = verdict.role < ROLE_PLAIN || verdict.role == ROLE_FAILED_ACTION;
+    if (verdict.role >= ROLE_PLAIN)
+        weigh(scan, line, &verdict);
+}
+
+void scan_conclude(struct scan *scan, struct explanation *result)
+{
+    end_output(scan);
+    result->empty = scan->position == 0;
+    const struct finding *ranked[] = {&scan->certain, scan->recovered ? NULL : &scan->earlier, &scan->doubtful,
+                                      &scan->suspect};
+    for (size_t i = 0; i < COUNT_OF(ranked); i++) {
+        if (ranked[i] && ranked[i]->line) {
+            finding_explain(ranked[i], EXPLAIN_FAILED, result);
+            return;
+        }
+    }
+    if (scan->trailer_number)
+        *result = (struct explanation){.outcome = EXPLAIN_NO_CAUSE, .line_number = scan->trailer_number};
+    else if (scan->earlier.line)
+        finding_explain(&scan->earlier, EXPLAIN_RECOVERED, result);
+}
+
+void scan_clear(struct scan *scan)
+{
+    struct finding *findings[] = OPEN_FINDINGS(scan);
+    for (size_t i = 0; i < COUNT_OF(findings); i++)
+        finding_clear(findings[i]);
+    finding_clear(&scan->awaiting);
+    finding_clear(&scan->earlier);
+}

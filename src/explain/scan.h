@@ -1,0 +1,47 @@
+/*
+ * Weighs a log's lines against each other. Set .rules, give it each line, then conclude.
+ *
+ * The first certain cause wins. Failing one, the first doubtful line of a known kind does, and
+ * then the first line that looks like an error. A later sign of progress acquits those two.
+ */
+#pragma once
+
+#include "explain/excerpt.h"
+
+/* What follows one of Bazel's ERROR lines. It yields one certain cause: the first of these that it has. */
+struct failure_report {
+    struct finding known; /* of a known kind, or a compiler's error with its place in the source */
+    struct finding error;
+    struct finding last_output;
+    struct finding header;
+    enum line_role role; /* the header's */
+};
+
+struct scan {
+    const struct rules *rules;
+    uint64_t position;
+    enum line_role previous_role;
+    size_t previous_indent;
+    bool skipping_line; /* the rest of a very long line */
+    bool in_command;    /* one that Bazel quotes, with a backslash at each line's end */
+    bool in_finished_action;
+    struct failure_report report; /* open while it has a header */
+
+    struct finding awaiting; /* a line whose kind depends on those after it */
+    struct verdict awaiting_verdict;
+
+    struct finding certain;
+    struct finding doubtful;
+    struct finding suspect;
+    uint64_t trailer_number;
+
+    struct finding earlier; /* the cause of an attempt that another one followed */
+    bool recovered;         /* and that one succeeded */
+};
+
+void scan_line(struct scan *scan, struct log_line *line);
+/* `result` is empty. */
+void scan_conclude(struct scan *scan, struct explanation *result);
+
+void scan_clear(struct scan *scan);
+#define auto_scan CLEANUP(scan_clear)

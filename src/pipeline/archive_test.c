@@ -1,0 +1,181 @@
+#include "pipeline/archive_test.h"
+
+#include "archive/extract.h"
+#include "base/fs.h"
+#include "base/log.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "explain/explain.h"
+#include "recipe/resource.h"
+
+#include <string.h>
+
+struct trial {
+    const struct archive_test *test;
+    bool debug; /* the archive was built with --mode dbg */
+    /* As a command sees them. */
+    char *top;
+    char *source;
+    char *object;
+    char *program;
+    /* Of the last command. */
+    int status;
+    uint64_t log_offset;
+    bool untried;
+};
+
+static void trial_clear(struct trial *trial)
+{
+    free(trial->top);
+    free(trial->source);
+    free(trial->object);
+    free(trial->program);
+}
+
+bool archive_test_exists(const json_t *settings)
+{
+    return json_text(settings, "test.program") != NULL;
+}
+
+static bool unpack(struct trial *trial, struct error *err)
+{
+    const struct archive_test *test = trial->test;
+    auto_extract_result struct extract_result unpacked = {0};
+    auto_free char *destination = path_join(test->folder, "unpacked");
+    const char *program = json_text(test->settings, "test.program");
+    auto_free char *copy = xformat("%s/source/%s", test->folder, path_basename(program));
+    if (!archive_extract(test->archive, NULL, destination, &unpacked, err) || !resource_copy(program, NULL, copy, err))
+        return false;
+    auto_free char *info_path = path_join(unpacked.folder, "build-info.json");
+    json_auto_t *info = json_read_state(info_path);
+    trial->debug = text_equal(json_text(info, "mode"), "dbg");
+    trial->top = xformat("%s/unpacked/%s", test->folder_seen, path_basename(unpacked.folder));
+    trial->source = xformat("%s/source/%s", test->folder_seen, path_basename(program));
+    trial->object = path_join(test->folder_seen, "test.o");
+    trial->program = path_join(test->folder_seen, "test");
+    return true;
+}
+
+static bool run_command(struct trial *trial, const struct strlist *argv, struct error *err)
+{
+    auto_free char *line = shell_join(argv);
+    log_command(line);
+    struct stat log;
+    trial->log_offset = stat(trial->test->log, &log) == 0 ? (uint64_t)log.st_size : 0;
+    return trial->test->run(trial->test->context, argv, &trial->status, err);
+}
+
+/* `what` and the first real cause in the last command's output. */
+static bool blame_archive(const struct trial *trial, const char *what, struct error *err)
+{
+    auto_explanation struct explanation cause = {0};
+    auto_error struct error unread = {0};
+    error_set(err, STATUS_CHECK, "%s", what);
+    if (explain_file(trial->test->log, trial->log_offset, &cause, &unread) && cause.outcome == EXPLAIN_FAILED) {
+        auto_free char *whole = explain_text(&cause, trial->test->log);
+        auto_free char *text = text_trimmed(whole);
+        error_set(err, STATUS_CHECK, "%s\n%s", what, text);
+    }
+    return false;
+}
+
+static void add_groups(struct strlist *argv, const struct trial *trial, const char *path)
+{
+    const char *name = NULL;
+    json_t *flags = NULL;
+    json_object_foreach (json_at(trial->test->settings, path), name, flags)
+        json_add_texts(argv, flags);
+}
+
+static bool needs_device(const struct trial *trial)
+{
+    return json_array_size(json_at(trial->test->settings, "test.devices")) > 0;
+}
+
+static bool compile(struct trial *trial, struct error *err)
+{
+    auto_strlist struct strlist argv = {0};
+    if (!shell_split(trial->test->compiler, &argv, err))
+        return error_context(err, "the compiler");
+    strlist_addf(&argv, "-I%s/include", trial->top);
+    /* As Bazel did for the library: a header may lay a class out differently without it. */
+    if (!trial->debug)
+        strlist_add(&argv, "-DNDEBUG");
+    add_groups(&argv, trial, "test.compile");
+    strlist_push(&argv, "-c", trial->source, "-o", trial->object);
+    if (!run_command(trial, &argv, err))
+        return false;
+    trial->untried = trial->status == COMMAND_NOT_FOUND;
+    if (trial->untried)
+        return error_set(err, STATUS_HOST, "there is no compiler '%s' for the test program", trial->test->compiler);
+    return trial->status == 0 || blame_archive(trial, "the test program does not compile against its headers", err);
+}
+
+static bool link_program(struct trial *trial, struct error *err)
+{
+    auto_free char *lib = path_join(trial->top, "lib");
+    auto_strlist struct strlist argv = {0};
+    if (!shell_split(trial->test->compiler, &argv, err))
+        return false;
+    /* -Wl would split the path at a comma. */
+    strlist_push(&argv, trial->object, "-o", trial->program, "-Xlinker", "-rpath", "-Xlinker", lib);
+    const char *name = NULL;
+    json_t *label = NULL;
+    json_object_foreach (json_at(trial->test->settings, "contents.libraries"), name, label)
+        strlist_add_owned(&argv, path_join(lib, name));
+    /* A device's own libraries are absent from most machines that build for it. */
+    if (needs_device(trial))
+        strlist_add(&argv, "-Wl,--allow-shlib-undefined");
+    add_groups(&argv, trial, "test.link");
+    return run_command(trial, &argv, err) &&
+           (trial->status == 0 ||
+            blame_archive(trial, "the test program does not link: its libraries lack something", err));
+}
+
+static bool find_device(struct trial *trial, struct error *err)
+{
+    auto_strlist struct strlist devices = {0};
+    json_add_texts(&devices, json_at(trial->test->settings, "test.devices"));
+    auto_strlist struct strlist argv = {0};
+    strlist_push(&argv, "sh", "-c", "for device; do [ ! -e \"$device\" ] || exit 0; done; exit 1", "sh");
+    strlist_add_list(&argv, &devices);
+    if (!run_command(trial, &argv, err))
+        return false;
+    auto_free char *names = strlist_join(&devices, " or ");
+    trial->untried = trial->status != 0;
+    return !trial->untried ||
+           error_set(err, STATUS_HOST, "the test program compiled and linked, but did not run: there is no %s", names);
+}
+
+static bool run_program(struct trial *trial, struct error *err)
+{
+    auto_strlist struct strlist argv = {0};
+    strlist_add(&argv, trial->program);
+    json_add_texts(&argv, json_at(trial->test->settings, "test.arguments"));
+    if (!run_command(trial, &argv, err))
+        return false;
+    if (trial->status == 0)
+        return true;
+    trial->untried = trial->status == COMMAND_NOT_FOUND && needs_device(trial);
+    if (trial->untried) {
+        blame_archive(trial,
+                      "the test program compiled and linked, but did not run: its device's libraries do not load", err);
+        return error_status(err, STATUS_HOST);
+    }
+    auto_free char *what = trial->status > STATUS_SIGNAL
+                               ? xformat("the test program crashed (%s)", strsignal(trial->status - STATUS_SIGNAL))
+                               : xformat("the test program ended with status %d", trial->status);
+    return blame_archive(trial, what, err);
+}
+
+bool archive_test_run(const struct archive_test *test, bool *untried, struct error *err)
+{
+    CLEANUP(trial_clear) struct trial trial = {.test = test};
+    bool passed = unpack(&trial, err) && compile(&trial, err) && link_program(&trial, err) &&
+                  (!needs_device(&trial) || find_device(&trial, err)) && run_program(&trial, err);
+    *untried = trial.untried;
+    if (!passed && err->status == STATUS_CHECK)
+        return error_context(err, "the archive failed its test");
+    return passed;
+}

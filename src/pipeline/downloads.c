@@ -1,0 +1,138 @@
+#include "pipeline/downloads.h"
+
+#include "base/atomic_file.h"
+#include "base/fs.h"
+#include "base/log.h"
+#include "base/path.h"
+#include "base/sha256.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "net/download.h"
+#include "store/layout.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <string.h>
+#include <sys/time.h>
+
+static bool missing_offline(const char *url, struct error *err)
+{
+    error_set(err, STATUS_NETWORK, "the cache lacks '%s'", url);
+    return error_hint(err, PLAN_OFFLINE_HINT);
+}
+
+static struct download request(const struct plan *plan, const char *url)
+{
+    return (struct download){.url = url, .ca_cert = plan->options->ca_cert, .retries = HTTP_DEFAULT_RETRIES};
+}
+
+static bool fetch_file(const struct plan *plan, const char *url, const char *sha256, const char *path,
+                       struct error *err)
+{
+    auto_free char *folder = path_dirname(path);
+    utimes(folder, NULL);
+    if (plan->options->offline)
+        return sha256_file_matches(path, sha256) || missing_offline(url, err);
+    struct download download = request(plan, url);
+    download.path = path;
+    download.sha256 = sha256;
+    download.mode = 0755;
+    return download_file(&download, err);
+}
+
+/* Without a pin, the checksum published beside the file is taken once and then held to. */
+static bool published_checksum(const struct plan *plan, const char *url, char hex[SHA256_HEX_SIZE], struct error *err)
+{
+    auto_free char *record = xformat("%s.sha256", plan->bazel);
+    auto_free char *recorded = fs_read_line(record);
+    if (recorded && sha256_parse(recorded, hex))
+        return true;
+    auto_free char *list_url = xformat("%s.sha256", url);
+    if (plan->options->offline)
+        return missing_offline(url, err);
+    struct download download = request(plan, list_url);
+    auto_strbuf struct strbuf list = {0};
+    if (!download_to_memory(&download, 4 * KIB, &list, err))
+        return false;
+    auto_free char *first_word = xstrndup(strbuf_text(&list), strcspn(strbuf_text(&list), " \t\r\n"));
+    if (!sha256_parse(first_word, hex))
+        return error_set(err, STATUS_CHECK, "'%s' holds no SHA-256", list_url);
+    auto_free char *release = plan_bazel_release(plan);
+    log_info("the recipe pins no checksum for this Bazel; to pin the published one, add \"%s\": \"%s\" to bazel.sha256",
+             release, hex);
+    return atomic_file_write(record, hex, strlen(hex), 0644, err);
+}
+
+static bool fetch_bazel(const struct plan *plan, struct error *err)
+{
+    const char *url = json_text(plan->settings, "bazel.url");
+    auto_free char *release = plan_bazel_release(plan);
+    const char *pinned = json_string_value(json_object_get(json_at(plan->settings, "bazel.sha256"), release));
+    char published[SHA256_HEX_SIZE];
+    if ((pinned || published_checksum(plan, url, published, err)) &&
+        fetch_file(plan, url, pinned ? pinned : published, plan->bazel, err))
+        return true;
+    error_context(err, "cannot get Bazel %s", release);
+    return error_hint(err, "check the network, or name a Bazel that you have with --bazel");
+}
+
+static void close_reader(struct archive **reader)
+{
+    archive_read_free(*reader);
+}
+
+static bool take_member(const char *bundle, const char *member, const char *to, struct error *err)
+{
+    CLEANUP(close_reader) struct archive *reader = archive_read_new();
+    archive_read_support_format_zip(reader);
+    archive_read_support_format_tar(reader);
+    archive_read_support_filter_gzip(reader);
+    archive_read_support_filter_xz(reader);
+    struct archive_entry *entry = NULL;
+    int state = archive_read_open_filename(reader, bundle, 64 * KIB);
+    while (state >= ARCHIVE_WARN && (state = archive_read_next_header(reader, &entry)) != ARCHIVE_EOF) {
+        if (state < ARCHIVE_WARN || !text_equal(archive_entry_pathname(entry), member) ||
+            archive_entry_filetype(entry) != AE_IFREG)
+            continue;
+        auto_atomic_file struct atomic_file file = ATOMIC_FILE_INIT;
+        if (!atomic_file_open(&file, to, 0644, err))
+            return false;
+        state = archive_read_data_into_fd(reader, file.fd);
+        if (state == ARCHIVE_OK)
+            return atomic_file_commit(&file, err);
+        break;
+    }
+    return error_set(err, STATUS_CHECK, "cannot take '%s' out of '%s': %s", member, bundle,
+                     state == ARCHIVE_EOF ? "it holds no such file" : archive_error_string(reader));
+}
+
+static char *bundle_path(const struct plan *plan, const json_t *entry)
+{
+    return xformat("%s/" CACHE_DOWNLOADS "/%s/file", plan->cache, json_text(entry, "sha256"));
+}
+
+char *downloads_content_path(const struct plan *plan, const json_t *entry)
+{
+    const char *member = json_text(entry, "member");
+    if (!member)
+        return bundle_path(plan, entry);
+    char hex[SHA256_HEX_SIZE];
+    sha256_bytes(member, strlen(member), hex);
+    return xformat("%s/download-%.16s-%.16s", plan->work, json_text(entry, "sha256"), hex);
+}
+
+bool downloads_fetch(const struct plan *plan, struct error *err)
+{
+    if (plan_downloads_bazel(plan) && !fetch_bazel(plan, err))
+        return false;
+    const char *name = NULL;
+    json_t *entry = NULL;
+    json_object_foreach (json_at(plan->settings, "contents.downloads"), name, entry) {
+        auto_free char *bundle = bundle_path(plan, entry);
+        auto_free char *content = downloads_content_path(plan, entry);
+        if (!fetch_file(plan, json_text(entry, "url"), json_text(entry, "sha256"), bundle, err) ||
+            (json_text(entry, "member") && !take_member(bundle, json_text(entry, "member"), content, err)))
+            return error_context(err, "cannot get '%s'", name);
+    }
+    return true;
+}

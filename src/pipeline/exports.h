@@ -1,0 +1,31 @@
+/*
+ * Getting a build's outputs into the work folder, and from there into a list to pack.
+ *
+ * The libraries are copied as files and the headers as one tar, which is indexed
+ * and never unpacked. A build can write anything there, so no link is followed
+ * and the tar is checked against Bazel's list.
+ */
+#pragma once
+
+#include "archive/pack.h"
+#include "bazel/outputs.h"
+#include "pipeline/runner.h"
+
+/* Appends the commands that copy the outputs. Fails with STATUS_BUILD if a label did not make the recipe's file. */
+bool exports_script(const struct runner *runner, const struct bazel_outputs *outputs, struct strbuf *script,
+                    struct error *err);
+
+/* After those have run: warns if the list of headers has a generated one that this build did not vouch for. */
+bool exports_check_headers(const struct plan *plan, const struct bazel_outputs *outputs, struct error *err);
+
+/* The copy of a library, checked to be an ordinary file. */
+bool exports_library(const struct plan *plan, const char *name, char **path, struct error *err);
+
+/* Adds the libraries, the headers at their mapped places, and the downloads. Fails with STATUS_BUILD. */
+bool exports_list(const struct plan *plan, struct pack_list *list, struct error *err);
+
+/* Copies Bazel's profile into the slot, if there is one. */
+void exports_keep_profile(const struct plan *plan);
+
+/* Frees the space that the copies take. */
+void exports_discard(const struct plan *plan);

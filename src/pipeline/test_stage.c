@@ -1,0 +1,58 @@
+#include "pipeline/test_stage.h"
+
+#include "base/log.h"
+#include "base/path.h"
+#include "base/tree.h"
+#include "pipeline/archive_test.h"
+#include "store/slot.h"
+
+#define WORK_TEST "test"
+
+bool test_stage_wanted(const struct plan *plan)
+{
+    return !plan->options->no_test && archive_test_exists(plan->settings);
+}
+
+static bool run_step(void *context, const struct strlist *argv, int *status, struct error *err)
+{
+    struct build *build = context;
+    auto_strbuf struct strbuf script = {0};
+    strbuf_add(&script, "supervise ");
+    script_add(&script, argv);
+    auto_watch struct watch watch = {0};
+    watch_start(&watch, build->plan, build->deadline, "test");
+    struct step step = {.script = script.data, .on_line = watch_line, .on_tick = watch_tick, .context = &watch};
+    bool ran = runner_run(&build->runner, &step, err);
+    *status = step.status;
+    return watch.reason.message ? error_move(err, &watch.reason) : ran;
+}
+
+bool test_stage_run(struct build *build, struct error *err)
+{
+    const struct plan *plan = build->plan;
+    auto_places struct places seen = {0};
+    runner_places(&build->runner, &seen);
+    auto_free char *archive = slot_unchecked_path(plan);
+    auto_free char *folder = path_join(plan->work, WORK_TEST);
+    auto_free char *folder_seen = path_join(seen.work, WORK_TEST);
+    struct archive_test test = {.settings = plan->settings,
+                                .archive = archive,
+                                .compiler = json_text_or(plan->settings, "test.compiler", "c++"),
+                                .folder = folder,
+                                .folder_seen = folder_seen,
+                                .log = build->log,
+                                .run = run_step,
+                                .context = build};
+    bool untried = false;
+    auto_error struct error ignored = {0};
+    bool passed = tree_remove(folder, err) && archive_test_run(&test, &untried, err);
+    tree_remove(folder, &ignored);
+    if (passed)
+        log_info("the archive passed its test");
+    if (!untried)
+        return passed || error_hint(err, "the whole log is '%s'; --no-test takes the archive as it is", build->log);
+    log_warn("%s", err->message);
+    log_info("run 'xlabuild test' on a machine that will use the archive");
+    error_clear(err);
+    return true;
+}

@@ -1,0 +1,90 @@
+#include "pipeline/workspace.h"
+
+#include "base/fs.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "net/trust.h"
+#include "pipeline/git_source.h"
+#include "pipeline/mirror.h"
+#include "pipeline/patch.h"
+#include "store/places.h"
+
+#include <string.h>
+
+char *workspace_path(const struct plan *plan)
+{
+    return path_join(plan->work, WORK_WORKSPACE);
+}
+
+static bool remove_unless_workspace(struct tree_entry *entry, void *context, struct error *err)
+{
+    (void)context;
+    entry->skip = true;
+    return text_equal(entry->name, WORK_WORKSPACE) || tree_remove(entry->path, err);
+}
+
+bool workspace_reset(const struct plan *plan, struct error *err)
+{
+    auto_free char *home = path_join(plan->work, WORK_HOME);
+    return mirror_claim_folder(plan->work, err) && tree_walk(plan->work, remove_unless_workspace, NULL, err) &&
+           fs_make_folders(home, err) &&
+           (!plan->options->ca_cert || trust_write(plan->options->ca_cert, plan->work, err));
+}
+
+bool workspace_add_source(const struct plan *plan, const char *commit, const struct inputs *inputs,
+                          struct strlist *missing, struct error *err)
+{
+    auto_free char *workspace = workspace_path(plan);
+    if (commit)
+        return tree_remove(workspace, err) && fs_make_folders(workspace, err) &&
+               git_source_checkout(plan, commit, workspace, missing, err);
+    /* Beside the work folder, where a build cannot write. */
+    auto_free char *file = xformat("%s.workspace-digests", plan->work);
+    auto_digest_memo struct digest_memo memo = {0};
+    if (!plan->options->force)
+        digest_memo_load(&memo, file);
+    if (!mirror_update(&inputs->source, workspace, &memo, err))
+        return false;
+    digest_memo_save(&memo, file);
+    return true;
+}
+
+bool workspace_patch(const struct plan *plan, const json_t *patches, const char *folder, struct error *err)
+{
+    for (size_t i = 0; i < json_array_size(patches); i++)
+        if (!patch_apply(plan, json_string_value(json_array_get(patches, i)), folder, err))
+            return false;
+    return true;
+}
+
+/*
+ * What the recipe names replaces what the source has there. A source may hold a link
+ * on the way, as upstream's checkouts do, and writing through it would change the user's files.
+ */
+static bool make_room(const char *workspace, const char *destination, struct error *err)
+{
+    for (const char *end = strchr(destination, '/'); end; end = strchr(end + 1, '/')) {
+        auto_free char *above = xformat("%s/%.*s", workspace, (int)(end - destination), destination);
+        auto_free char *link = tree_link_text(above);
+        if (link && !tree_remove(above, err))
+            return false;
+    }
+    auto_free char *path = path_join(workspace, destination);
+    return tree_remove(path, err);
+}
+
+bool workspace_add_files(const struct plan *plan, struct error *err)
+{
+    auto_free char *workspace = workspace_path(plan);
+    auto_strlist struct strlist ignored = {0};
+    inputs_ignored_paths(plan, &ignored);
+    const char *destination = NULL;
+    json_t *resource = NULL;
+    json_object_foreach (json_at(plan->settings, "files"), destination, resource) {
+        auto_free char *path = path_join(workspace, destination);
+        if (!make_room(workspace, destination, err) || !resource_copy(json_string_value(resource), &ignored, path, err))
+            return false;
+    }
+    return true;
+}

@@ -1,8 +1,0 @@
-#include "recipe/cache_layout.h"
-
-#include "base/path.h"
-
-char *cache_root(const char *option)
-{
-    return option ? path_absolute(option) : path_user_cache("xlabuild");
-}

@@ -1,7 +1,0 @@
-/* The CUDA half of gpu_settings.h. */
-#pragma once
-
-#include "recipe/gpu_settings.h"
-
-/* Sets cuda_version, cudnn_version and cuda_caps where the target has them. `rules` may be NULL. */
-bool cuda_settings_apply(json_t *variables, const json_t *rules, const struct gpu_options *options, struct error *err);

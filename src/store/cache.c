@@ -1,0 +1,201 @@
+#include "store/cache.h"
+
+#include "base/fs.h"
+#include "base/path.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "pipeline/orphan.h"
+#include "store/layout.h"
+
+#include <string.h>
+
+#define MARK "xlabuild-cache.lock"
+#define TRASH CACHE_LOCKS "/trash"
+
+/* An entry is what a pattern matches, and it is removed whole. Its time of last use is that of `stamp` in it. */
+static const struct kind {
+    const char *name;
+    const char *what;
+    const char *pattern;
+    const char *stamp;
+} kinds[CACHE_KIND_COUNT] = {
+    {"actions", "Bazel's disk cache of finished actions", CACHE_TOOLCHAINS "/*/" CACHE_DISK "/*/*/*", ""},
+    {"outputs", "Bazel's output trees", CACHE_TOOLCHAINS "/*/" CACHE_OUTPUT "/*", ""},
+    {"repositories", "what Bazel downloaded", CACHE_REPOSITORIES "/*/*/*", "file"},
+    {"workspaces", "the patched sources of the last builds", CACHE_WORK "/*", ""},
+    {"sources", "git commits", CACHE_GIT "/*", ""},
+    {"downloads", "Bazel itself, and files for archives", CACHE_DOWNLOADS "/*", ""},
+    {"toolchains", "what each image said of its compiler and files", CACHE_IMAGES "/*", ""},
+};
+
+static const char *const parts[] = {CACHE_DOWNLOADS, CACHE_GIT,        CACHE_IMAGES, CACHE_REPOSITORIES,
+                                    CACHE_WORK,      CACHE_TOOLCHAINS, CACHE_LOCKS};
+
+struct entry {
+    char *path;
+    size_t kind;
+    uint64_t bytes;
+    int64_t used;
+};
+
+struct entries {
+    struct entry *items;
+    size_t count;
+    size_t capacity;
+};
+
+static void entries_clear(struct entries *entries)
+{
+    for (size_t i = 0; i < entries->count; i++)
+        free(entries->items[i].path);
+    free(entries->items);
+}
+
+static bool check_ours(const char *root, struct error *err)
+{
+    auto_free char *mark = path_join(root, MARK);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        auto_free char *part = path_join(root, parts[i]);
+        if (fs_exists(part) && !fs_exists(mark)) {
+            error_set(err, STATUS_USAGE, "'%s' is not xlabuild's cache: it holds '%s', but no " MARK, root, parts[i]);
+            return error_hint(err, "give the cache a folder of its own, with --cache-dir");
+        }
+    }
+    return true;
+}
+
+bool cache_share(const char *root, struct lock *lock, struct error *err)
+{
+    auto_free char *mark = path_join(root, MARK);
+    return check_ours(root, err) && lock_acquire(lock, mark, LOCK_SHARED, "pruning the cache", err);
+}
+
+/* A build can put links in the folders that it mounts, and a pattern would follow them out of the cache. */
+static bool reached_through_link(const char *root, const char *path, size_t depth)
+{
+    auto_free char *above = path_dirname(path);
+    for (; depth > 1 && strlen(above) > strlen(root); depth--) {
+        auto_free char *link = tree_link_text(above);
+        if (link)
+            return true;
+        replace_text(&above, path_dirname(above));
+    }
+    return false;
+}
+
+static void add_entry(struct entries *entries, size_t kind, const char *path)
+{
+    struct stat status;
+    struct stat stamped;
+    auto_free char *stamp = path_join(path, kinds[kind].stamp);
+    if (lstat(path, &status) != 0)
+        return;
+    entries->items = xgrow(entries->items, &entries->capacity, entries->count + 1, sizeof(struct entry));
+    entries->items[entries->count++] = (struct entry){
+        .path = xstrdup(path),
+        .kind = kind,
+        .bytes = (uint64_t)status.st_blocks * 512 + (S_ISDIR(status.st_mode) ? tree_size(path) : 0),
+        .used = fs_mtime(lstat(stamp, &stamped) == 0 ? &stamped : &status),
+    };
+}
+
+static bool list_entries(const char *root, struct entries *entries, struct cache_usage *usage, struct error *err)
+{
+    *usage = (struct cache_usage){0};
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
+        usage->kinds[kind] = (struct cache_kind_usage){kinds[kind].name, kinds[kind].what};
+        auto_strlist struct strlist levels = {0};
+        auto_strlist struct strlist paths = {0};
+        strlist_split(&levels, kinds[kind].pattern, "/");
+        fs_glob(root, kinds[kind].pattern, &paths);
+        /* The user may have made a top folder a link, to another disk. */
+        for (size_t i = 0; i < paths.count; i++)
+            if (!reached_through_link(root, paths.items[i], levels.count - 1))
+                add_entry(entries, kind, paths.items[i]);
+    }
+    for (size_t i = 0; i < entries->count; i++) {
+        usage->kinds[entries->items[i].kind].bytes += entries->items[i].bytes;
+        usage->kinds[entries->items[i].kind].entries++;
+        usage->bytes += entries->items[i].bytes;
+    }
+    return signals_check(err);
+}
+
+bool cache_measure(const char *root, struct cache_usage *usage, struct error *err)
+{
+    CLEANUP(entries_clear) struct entries entries = {0};
+    return check_ours(root, err) && list_entries(root, &entries, usage, err);
+}
+
+static bool take_alone(const char *root, struct lock *lock, struct error *err)
+{
+    auto_free char *mark = path_join(root, MARK);
+    bool taken = false;
+    if (!lock_try(lock, mark, &taken, err))
+        return false;
+    if (!taken) {
+        error_set(err, STATUS_FAILURE, "a build is using the cache in '%s'", root);
+        return error_hint(err, "try again when it has ended");
+    }
+    auto_strlist struct strlist notes = {0};
+    fs_glob(root, CACHE_WORK "/*" ORPHAN_NOTE_SUFFIX, &notes);
+    for (size_t i = 0; i < notes.count; i++) {
+        notes.items[i][strlen(notes.items[i]) - strlen(ORPHAN_NOTE_SUFFIX)] = '\0';
+        orphan_stop(notes.items[i]);
+    }
+    return true;
+}
+
+/* A folder first leaves its place in one step, so that no build ever finds half of it. */
+static bool remove_entry(const char *root, const char *path, struct error *err)
+{
+    auto_free char *trash = path_join(root, TRASH);
+    auto_error struct error stays = {0};
+    bool moved = fs_is_folder(path) && tree_remove(trash, &stays) && fs_make_parent(trash, &stays) &&
+                 fs_rename(path, trash, &stays);
+    return tree_remove(moved ? trash : path, err);
+}
+
+static int compare_use(const void *left, const void *right)
+{
+    int64_t first = ((const struct entry *)left)->used;
+    int64_t second = ((const struct entry *)right)->used;
+    return (first > second) - (first < second);
+}
+
+static bool remove_parts(const char *root, struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        auto_free char *part = path_join(root, parts[i]);
+        auto_free char *link = tree_link_text(part);
+        if (!link && !tree_remove(part, err))
+            return false;
+    }
+    return true;
+}
+
+bool cache_prune(const char *root, uint64_t limit, bool dry_run, struct cache_usage *usage, struct error *err)
+{
+    auto_free char *mark = path_join(root, MARK);
+    auto_free char *trash = path_join(root, TRASH);
+    auto_lock struct lock lock = LOCK_INIT;
+    CLEANUP(entries_clear) struct entries entries = {0};
+    bool removing = !dry_run && fs_exists(mark);
+    if (!check_ours(root, err) || (removing && (!take_alone(root, &lock, err) || !tree_remove(trash, err))) ||
+        !list_entries(root, &entries, usage, err))
+        return false;
+    if (entries.count)
+        qsort(entries.items, entries.count, sizeof(struct entry), compare_use);
+    for (size_t i = 0; i < entries.count && (usage->bytes > limit || !limit); i++) {
+        const struct entry *entry = &entries.items[i];
+        if (!signals_check(err) || (removing && !remove_entry(root, entry->path, err)))
+            return false;
+        usage->kinds[entry->kind].bytes -= entry->bytes;
+        usage->kinds[entry->kind].entries--;
+        usage->bytes -= entry->bytes;
+        usage->removed_bytes += entry->bytes;
+        usage->removed_entries++;
+    }
+    return limit || !removing || remove_parts(root, err);
+}
