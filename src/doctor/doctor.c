@@ -6,10 +6,10 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "doctor/resources.h"
 #include "engine/container.h"
 #include "host/emulation.h"
 #include "host/machine.h"
+#include "store/space.h"
 
 #include <string.h>
 

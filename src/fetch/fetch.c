@@ -5,8 +5,8 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fetch/places.h"
 #include "net/http_url.h"
+#include "store/fetched.h"
 
 void fetched_clear(struct fetched *fetched)
 {

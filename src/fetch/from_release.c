@@ -2,10 +2,10 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "fetch/fetch.h"
-#include "fetch/places.h"
 #include "github/asset.h"
 #include "net/http_url.h"
 #include "recipe/resource.h"
+#include "store/fetched.h"
 
 #include <string.h>
 #include <strings.h>

@@ -12,13 +12,13 @@
 #include "pipeline/downloads.h"
 #include "pipeline/git_source.h"
 #include "pipeline/image.h"
-#include "pipeline/orphan.h"
 #include "pipeline/outside.h"
 #include "pipeline/submodules.h"
 #include "pipeline/toolchain.h"
 #include "pipeline/workspace.h"
 #include "store/cache.h"
 #include "store/layout.h"
+#include "store/orphan.h"
 #include "store/slot.h"
 
 #include <fcntl.h>

@@ -5,11 +5,11 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "doctor/resources.h"
 #include "host/machine.h"
 #include "pipeline/drop_needed.h"
 #include "pipeline/exports.h"
 #include "pipeline/workspace.h"
+#include "store/space.h"
 
 #include <signal.h>
 #include <string.h>

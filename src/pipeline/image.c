@@ -6,10 +6,10 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "doctor/resources.h"
 #include "engine/container.h"
 #include "plan/dockerfile.h"
 #include "store/layout.h"
+#include "store/space.h"
 
 /* The client reads the context, and Docker's snap may read little but its own folder. */
 static char *context_path(const struct plan *plan, const struct engine *engine)

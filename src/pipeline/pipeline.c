@@ -3,12 +3,12 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/path.h"
-#include "doctor/resources.h"
 #include "pipeline/compile.h"
 #include "pipeline/drop_needed.h"
 #include "pipeline/exports.h"
 #include "pipeline/test_stage.h"
 #include "recipe/audit_policy.h"
+#include "store/space.h"
 
 #include <string.h>
 #include <unistd.h>

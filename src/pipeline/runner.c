@@ -9,10 +9,10 @@
 #include "base/shell.h"
 #include "base/signals.h"
 #include "base/text.h"
-#include "doctor/resources.h"
 #include "engine/container.h"
 #include "net/trust.h"
-#include "pipeline/orphan.h"
+#include "store/orphan.h"
+#include "store/space.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "engine/container.h"
 #include "pipeline/system_files.h"
-#include "pipeline/toolchain_migrate.h"
 #include "store/layout.h"
+#include "store/migrate.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "doctor/resources.h"
+#include "store/space.h"
 
 #include <ctype.h>
 #include <string.h>

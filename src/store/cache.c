@@ -5,8 +5,8 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "pipeline/orphan.h"
 #include "store/layout.h"
+#include "store/orphan.h"
 
 #include <string.h>
 

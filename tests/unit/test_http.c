@@ -1,8 +1,8 @@
 #include "base/strlist.h"
-#include "fetch/places.h"
 #include "github/github.h"
 #include "net/http_header.h"
 #include "net/http_url.h"
+#include "store/fetched.h"
 #include "unit.h"
 
 #include <string.h>

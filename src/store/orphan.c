@@ -1,4 +1,4 @@
-#include "pipeline/orphan.h"
+#include "store/orphan.h"
 
 #include "base/fs.h"
 #include "base/json.h"

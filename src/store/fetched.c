@@ -1,4 +1,4 @@
-#include "fetch/places.h"
+#include "store/fetched.h"
 
 #include "base/text.h"
 #include "recipe/variant.h"

@@ -1,4 +1,4 @@
-#include "pipeline/toolchain_migrate.h"
+#include "store/migrate.h"
 
 #include "base/atomic_file.h"
 #include "base/fs.h"

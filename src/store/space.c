@@ -1,4 +1,4 @@
-#include "doctor/resources.h"
+#include "store/space.h"
 
 #include "base/path.h"
 #include "base/text.h"
