@@ -75,7 +75,7 @@ static void check_identity(const struct audit_policy *policy, const json_t *buil
     }
 }
 
-static bool check_library(const struct check *check, struct error *err)
+static bool check_library(const struct audit_check *check, struct error *err)
 {
     const struct packed_library *library = check->library;
     if (library->damage) {
@@ -125,7 +125,7 @@ bool audit_archive(const char *path, const struct audit_policy *policy, struct a
     check_identity(policy, contents->build_info, findings);
     for (size_t i = 0; i < contents->library_count; i++) {
         const struct packed_library *library = &contents->libraries[i];
-        if (!library->target && !check_library(&(struct check){policy, contents, library, findings}, err))
+        if (!library->target && !check_library(&(struct audit_check){policy, contents, library, findings}, err))
             return false;
     }
     findings_promote(findings, &promoted);

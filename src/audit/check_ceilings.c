@@ -60,7 +60,7 @@ static bool is_above(const struct version_need *need, const char *family, const 
     return !need->weak && (unnumbered || (number && version_compare(number, ceiling) > 0));
 }
 
-static void suggest_fix(const struct check *check, const char *rule)
+static void suggest_fix(const struct audit_check *check, const char *rule)
 {
     const char *built_on = json_is_true(json_at(check->contents->build_info, "custom_base_image"))
                                ? "on an older --base-image, or on the recipe's own"
@@ -69,7 +69,7 @@ static void suggest_fix(const struct check *check, const char *rule)
                  built_on, rule);
 }
 
-static void check_family(const struct check *check, const char *family, const char *ceiling, const char *rule)
+static void check_family(const struct audit_check *check, const char *family, const char *ceiling, const char *rule)
 {
     const struct library_facts *facts = &check->library->facts;
     auto_strlist struct strlist uses = {0};
@@ -90,7 +90,7 @@ static void check_family(const struct check *check, const char *family, const ch
     suggest_fix(check, rule);
 }
 
-void check_ceilings(const struct check *check)
+void check_ceilings(const struct audit_check *check)
 {
     const char *glibcxx = json_text(check->policy->rules, "max_glibcxx");
     check_family(check, "GLIBC", json_text(check->policy->rules, "max_glibc"), "max_glibc");

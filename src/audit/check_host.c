@@ -44,7 +44,7 @@ static char *how_to_get(const char *needed)
     return xstrdup("find its package with 'apt-file search' or 'dnf provides', or add its folder to LD_LIBRARY_PATH");
 }
 
-static void report_missing(const struct check *check, const char *needed, const char *through)
+static void report_missing(const struct audit_check *check, const char *needed, const char *through)
 {
     auto_free char *fix = how_to_get(needed);
     findings_add(check->findings, FINDING_ERROR, "host-library", check->library->name,
@@ -53,7 +53,7 @@ static void report_missing(const struct check *check, const char *needed, const 
     findings_fix(check->findings, "%s", fix);
 }
 
-static void check_versions_from(const struct check *check, const struct load_map *map,
+static void check_versions_from(const struct audit_check *check, const struct load_map *map,
                                 const struct loaded_object *provider)
 {
     const struct strlist *offered = &loaded_facts(provider)->versions;
@@ -89,7 +89,7 @@ static void note_exported(void *unresolved, const char *name, enum symbol_role r
         json_object_del(unresolved, name);
 }
 
-static bool check_symbols(const struct check *check, const struct load_map *map, struct error *err)
+static bool check_symbols(const struct audit_check *check, const struct load_map *map, struct error *err)
 {
     json_auto_t *unresolved = json_object();
     for (size_t i = 0; i < map->count; i++) {
@@ -111,7 +111,7 @@ static bool check_symbols(const struct check *check, const struct load_map *map,
     return true;
 }
 
-static bool check_linux(const struct check *check, struct error *err)
+static bool check_linux(const struct audit_check *check, struct error *err)
 {
     auto_load_map struct load_map map = {0};
     if (!load_map_build(&map, check->contents, check->library, err))
@@ -128,7 +128,7 @@ static bool check_linux(const struct check *check, struct error *err)
     return check->findings->count > before || check_symbols(check, &map, err);
 }
 
-static bool darwin_finds(const struct check *check, const char *needed)
+static bool darwin_finds(const struct audit_check *check, const char *needed)
 {
     /* The system's own libraries are in dyld's shared cache, and not on disk. */
     if (text_starts(needed, "/usr/lib/") || text_starts(needed, "/System/") || fs_is_file(needed))
@@ -136,7 +136,7 @@ static bool darwin_finds(const struct check *check, const char *needed)
     return *needed == '@' && contents_find_needed(check->contents, check->library, needed);
 }
 
-static void check_darwin(const struct check *check)
+static void check_darwin(const struct audit_check *check)
 {
     const struct library_facts *facts = &check->library->facts;
     auto_free char *running = process_output(WORDS("sw_vers", "-productVersion"));
@@ -154,7 +154,7 @@ static void check_darwin(const struct check *check)
     }
 }
 
-bool check_host(const struct check *check, struct error *err)
+bool check_host(const struct audit_check *check, struct error *err)
 {
     const struct library_facts *facts = &check->library->facts;
     struct platform host = platform_host();

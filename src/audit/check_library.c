@@ -18,7 +18,7 @@ static const char *abi_of(const struct library_facts *facts)
     return NULL;
 }
 
-bool check_platform(const struct check *check)
+bool check_platform(const struct audit_check *check)
 {
     const struct platform *wanted = &check->policy->platform;
     const struct library_facts *facts = &check->library->facts;
@@ -53,7 +53,7 @@ static const char *why_forbidden(const struct audit_policy *policy, const char *
     return NULL;
 }
 
-static void check_dlopen(const struct check *check)
+static void check_dlopen(const struct audit_check *check)
 {
     /* What glibc sets aside in each thread for all the libraries that a program opens later. musl has no such room. */
     enum { GLIBC_SPARE_TLS = 1664 };
@@ -72,7 +72,7 @@ static void check_dlopen(const struct check *check)
     }
 }
 
-void check_loadable(const struct check *check)
+void check_loadable(const struct audit_check *check)
 {
     const struct library_facts *facts = &check->library->facts;
     const char *name = check->library->name;
@@ -100,7 +100,7 @@ void check_loadable(const struct check *check)
     }
 }
 
-static bool is_expected(const struct check *check, const struct strlist *patterns, const char *needed)
+static bool is_expected(const struct audit_check *check, const struct strlist *patterns, const char *needed)
 {
     for (size_t i = 0; i < patterns->count; i++)
         if (fnmatch(patterns->items[i], needed, 0) == 0)
@@ -108,7 +108,7 @@ static bool is_expected(const struct check *check, const struct strlist *pattern
     return contents_find_needed(check->contents, check->library, needed) != NULL;
 }
 
-static void check_dependencies(const struct check *check)
+static void check_dependencies(const struct audit_check *check)
 {
     const struct strlist *needed = &check->library->facts.needed;
     auto_strlist struct strlist patterns = {0};
@@ -125,7 +125,7 @@ static void check_dependencies(const struct check *check)
     findings_fix(check->findings, "link those statically, or add them to the recipe's audit.expected_needed");
 }
 
-static void check_soname(const struct check *check, const char *name)
+static void check_soname(const struct audit_check *check, const char *name)
 {
     const struct library_facts *facts = &check->library->facts;
     bool elf = facts->format == LIBRARY_ELF;
@@ -142,7 +142,7 @@ static void check_soname(const struct check *check, const char *name)
     findings_fix(check->findings, "link it with -Wl,%s,%s", elf ? "-soname" : "-install_name", wanted);
 }
 
-static void check_run_path(const struct check *check)
+static void check_run_path(const struct audit_check *check)
 {
     const struct library_facts *facts = &check->library->facts;
     const char *own_folder = facts->format == LIBRARY_ELF ? "$ORIGIN" : "@loader_path";
@@ -158,7 +158,7 @@ static void check_run_path(const struct check *check)
     findings_fix(check->findings, "link it with -Wl,-rpath,%s", own_folder);
 }
 
-static void check_gfx(const struct check *check)
+static void check_gfx(const struct audit_check *check)
 {
     const struct library_facts *facts = &check->library->facts;
     auto_strlist struct strlist wanted = {0};
@@ -183,7 +183,7 @@ static void check_gfx(const struct check *check)
     }
 }
 
-void check_expectations(const struct check *check, const char *name)
+void check_expectations(const struct audit_check *check, const char *name)
 {
     const struct strlist *absent = &check->library->absent_symbols;
     if (!check->library->has_exports) {

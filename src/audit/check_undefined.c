@@ -54,7 +54,7 @@ static bool is_promised(const struct audit_policy *policy, const char *scope)
     return false;
 }
 
-static void report(const struct check *check, enum severity severity, struct strlist *symbols)
+static void report(const struct audit_check *check, enum severity severity, struct strlist *symbols)
 {
     if (!symbols->count)
         return;
@@ -68,7 +68,7 @@ static void report(const struct check *check, enum severity severity, struct str
                                   "that loads the library defines them");
 }
 
-void check_undefined(const struct check *check)
+void check_undefined(const struct audit_check *check)
 {
     const struct library_facts *facts = &check->library->facts;
     bool seen[CONTENTS_MAX_LIBRARIES] = {0};

@@ -9,37 +9,37 @@
 /* Short lines, because symbol names are read in no order. */
 enum { LINE_SIZE = 1024, LINE_COUNT = 1024 };
 
-struct image_cache {
+struct binary_cache {
     uint64_t loaded[LINE_COUNT]; /* a line's number plus one, or 0 */
     unsigned char lines[LINE_COUNT][LINE_SIZE];
-    char string[IMAGE_MAX_STRING + 1];
+    char string[BINARY_MAX_STRING + 1];
 };
 
-static struct image_cache *cache_of(struct image *image)
+static struct binary_cache *cache_of(struct binary *binary)
 {
-    if (!image->cache) {
-        image->cache = xmalloc(sizeof *image->cache);
-        memset(image->cache->loaded, 0, sizeof image->cache->loaded);
+    if (!binary->cache) {
+        binary->cache = xmalloc(sizeof *binary->cache);
+        memset(binary->cache->loaded, 0, sizeof binary->cache->loaded);
     }
-    return image->cache;
+    return binary->cache;
 }
 
-bool image_holds(const struct image *image, uint64_t offset, uint64_t size)
+bool binary_holds(const struct binary *binary, uint64_t offset, uint64_t size)
 {
-    return offset <= image->size && size <= image->size - offset;
+    return offset <= binary->size && size <= binary->size - offset;
 }
 
-static bool load_line(struct image *image, uint64_t number)
+static bool load_line(struct binary *binary, uint64_t number)
 {
-    struct image_cache *cache = cache_of(image);
+    struct binary_cache *cache = cache_of(binary);
     size_t slot = number % LINE_COUNT;
     if (cache->loaded[slot] == number + 1)
         return true;
     errno = EINTR;
     ssize_t got =
-        signals_received() ? -1 : pread(image->fd, cache->lines[slot], LINE_SIZE, (off_t)(number * LINE_SIZE));
+        signals_received() ? -1 : pread(binary->fd, cache->lines[slot], LINE_SIZE, (off_t)(number * LINE_SIZE));
     if (got < 0) {
-        image->io_error = errno;
+        binary->io_error = errno;
         return false;
     }
     memset(cache->lines[slot] + got, 0, LINE_SIZE - (size_t)got);
@@ -48,22 +48,22 @@ static bool load_line(struct image *image, uint64_t number)
 }
 
 /* The bytes at `offset`: at least one, and at most *size. NULL on failure. */
-static const unsigned char *view(struct image *image, uint64_t offset, size_t *size)
+static const unsigned char *view(struct binary *binary, uint64_t offset, size_t *size)
 {
-    uint64_t position = image->start + offset;
-    image->failed = image->failed || !image_holds(image, offset, *size) || !load_line(image, position / LINE_SIZE);
-    if (image->failed)
+    uint64_t position = binary->start + offset;
+    binary->failed = binary->failed || !binary_holds(binary, offset, *size) || !load_line(binary, position / LINE_SIZE);
+    if (binary->failed)
         return NULL;
     size_t within = position % LINE_SIZE;
     *size = *size < LINE_SIZE - within ? *size : LINE_SIZE - within;
-    return image->cache->lines[position / LINE_SIZE % LINE_COUNT] + within;
+    return binary->cache->lines[position / LINE_SIZE % LINE_COUNT] + within;
 }
 
-void image_read(struct image *image, uint64_t offset, void *out, size_t size)
+void binary_read(struct binary *binary, uint64_t offset, void *out, size_t size)
 {
     for (size_t done = 0; done < size;) {
         size_t count = size - done;
-        const unsigned char *bytes = view(image, offset + done, &count);
+        const unsigned char *bytes = view(binary, offset + done, &count);
         if (!bytes) {
             memset(out, 0, size);
             return;
@@ -73,44 +73,44 @@ void image_read(struct image *image, uint64_t offset, void *out, size_t size)
     }
 }
 
-static uint64_t read_number(struct image *image, uint64_t offset, size_t size)
+static uint64_t read_number(struct binary *binary, uint64_t offset, size_t size)
 {
     unsigned char bytes[8] = {0};
-    image_read(image, offset, bytes, size);
+    binary_read(binary, offset, bytes, size);
     uint64_t value = 0;
     while (size-- > 0)
         value = value << 8 | bytes[size];
     return value;
 }
 
-uint8_t image_u8(struct image *image, uint64_t offset)
+uint8_t binary_u8(struct binary *binary, uint64_t offset)
 {
-    return (uint8_t)read_number(image, offset, 1);
+    return (uint8_t)read_number(binary, offset, 1);
 }
 
-uint16_t image_u16(struct image *image, uint64_t offset)
+uint16_t binary_u16(struct binary *binary, uint64_t offset)
 {
-    return (uint16_t)read_number(image, offset, 2);
+    return (uint16_t)read_number(binary, offset, 2);
 }
 
-uint32_t image_u32(struct image *image, uint64_t offset)
+uint32_t binary_u32(struct binary *binary, uint64_t offset)
 {
-    return (uint32_t)read_number(image, offset, 4);
+    return (uint32_t)read_number(binary, offset, 4);
 }
 
-uint64_t image_u64(struct image *image, uint64_t offset)
+uint64_t binary_u64(struct binary *binary, uint64_t offset)
 {
-    return read_number(image, offset, 8);
+    return read_number(binary, offset, 8);
 }
 
-const char *image_string(struct image *image, struct extent table, uint64_t index)
+const char *binary_string(struct binary *binary, struct extent table, uint64_t index)
 {
-    char *string = cache_of(image)->string;
-    uint64_t left = index < table.size && image_holds(image, table.offset, table.size) ? table.size - index : 0;
-    size_t most = left < IMAGE_MAX_STRING ? (size_t)left : IMAGE_MAX_STRING;
+    char *string = cache_of(binary)->string;
+    uint64_t left = index < table.size && binary_holds(binary, table.offset, table.size) ? table.size - index : 0;
+    size_t most = left < BINARY_MAX_STRING ? (size_t)left : BINARY_MAX_STRING;
     for (size_t length = 0; length < most;) {
         size_t count = most - length;
-        const unsigned char *bytes = view(image, table.offset + index + length, &count);
+        const unsigned char *bytes = view(binary, table.offset + index + length, &count);
         if (!bytes)
             return "";
         const unsigned char *end = memchr(bytes, '\0', count);
@@ -119,12 +119,12 @@ const char *image_string(struct image *image, struct extent table, uint64_t inde
             return string;
         length += count;
     }
-    image->failed = image->failed || most < IMAGE_MAX_STRING;
-    string[IMAGE_MAX_STRING] = '\0';
-    return image->failed ? "" : string;
+    binary->failed = binary->failed || most < BINARY_MAX_STRING;
+    string[BINARY_MAX_STRING] = '\0';
+    return binary->failed ? "" : string;
 }
 
-void image_clear(struct image *image)
+void binary_clear(struct binary *binary)
 {
-    free(steal(image->cache));
+    free(steal(binary->cache));
 }

@@ -11,23 +11,23 @@
 #include <stdint.h>
 
 /* Set `fd` and `size`. */
-struct image {
+struct binary {
     int fd;
     uint64_t start; /* of the binary, within a file that holds several */
     uint64_t size;
     bool failed;
     int io_error; /* an errno, when the failure was not the binary's fault */
-    struct image_cache *cache;
+    struct binary_cache *cache;
 };
 
-bool image_holds(const struct image *image, uint64_t offset, uint64_t size);
-void image_read(struct image *image, uint64_t offset, void *out, size_t size);
-uint8_t image_u8(struct image *image, uint64_t offset);
-uint16_t image_u16(struct image *image, uint64_t offset);
-uint32_t image_u32(struct image *image, uint64_t offset);
-uint64_t image_u64(struct image *image, uint64_t offset);
+bool binary_holds(const struct binary *binary, uint64_t offset, uint64_t size);
+void binary_read(struct binary *binary, uint64_t offset, void *out, size_t size);
+uint8_t binary_u8(struct binary *binary, uint64_t offset);
+uint16_t binary_u16(struct binary *binary, uint64_t offset);
+uint32_t binary_u32(struct binary *binary, uint64_t offset);
+uint64_t binary_u64(struct binary *binary, uint64_t offset);
 
-/* A run of bytes in an image. */
+/* A run of bytes in a binary. */
 struct extent {
     uint64_t offset;
     uint64_t size;
@@ -35,10 +35,10 @@ struct extent {
 
 /*
  * The string at `index` in a table, valid until the next call. It is cut at
- * IMAGE_MAX_STRING bytes. One that runs past the table fails, and reads as "".
+ * BINARY_MAX_STRING bytes. One that runs past the table fails, and reads as "".
  */
-enum { IMAGE_MAX_STRING = 4096 };
-const char *image_string(struct image *image, struct extent table, uint64_t index);
+enum { BINARY_MAX_STRING = 4096 };
+const char *binary_string(struct binary *binary, struct extent table, uint64_t index);
 
-void image_clear(struct image *image);
-#define auto_image CLEANUP(image_clear)
+void binary_clear(struct binary *binary);
+#define auto_binary CLEANUP(binary_clear)

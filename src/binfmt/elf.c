@@ -36,18 +36,18 @@ enum {
 };
 
 struct elf {
-    struct image *image;
+    struct binary *binary;
     uint64_t segments;
     unsigned segment_count;
     struct extent dynamic;
     struct elf_tables tables;
 };
 
-static const char *arch_name(struct image *image, bool wide, bool little)
+static const char *arch_name(struct binary *binary, bool wide, bool little)
 {
     if (!little)
         return "a big-endian processor";
-    switch (image_u16(image, E_MACHINE)) {
+    switch (binary_u16(binary, E_MACHINE)) {
     case 3:
         return "i386";
     case 21:
@@ -71,86 +71,87 @@ static const char *os_name(uint8_t abi)
     return abi == SYSTEM_V || abi == GNU ? "linux" : abi == FREEBSD ? "freebsd" : "an unknown system";
 }
 
-static bool check_fits(const struct image *image, uint64_t offset, uint64_t size, struct error *err)
+static bool check_fits(const struct binary *binary, uint64_t offset, uint64_t size, struct error *err)
 {
-    return image_holds(image, offset, size) ||
+    return binary_holds(binary, offset, size) ||
            error_set(err, STATUS_CHECK, "it is cut off: it has %" PRIu64 " bytes, and describes at least %" PRIu64,
-                     image->size, offset + size < offset ? UINT64_MAX : offset + size);
+                     binary->size, offset + size < offset ? UINT64_MAX : offset + size);
 }
 
-static struct extent segment_extent(struct image *image, uint64_t segment)
+static struct extent segment_extent(struct binary *binary, uint64_t segment)
 {
-    return (struct extent){image_u64(image, segment + P_OFFSET), image_u64(image, segment + P_FILESZ)};
+    return (struct extent){binary_u64(binary, segment + P_OFFSET), binary_u64(binary, segment + P_FILESZ)};
 }
 
 static bool read_segments(struct elf *elf, struct library_facts *facts, struct error *err)
 {
-    struct image *image = elf->image;
-    elf->segments = image_u64(image, E_PHOFF);
-    elf->segment_count = image_u16(image, E_PHNUM);
-    if (image_u16(image, E_PHENTSIZE) != SEGMENT_SIZE)
+    struct binary *binary = elf->binary;
+    elf->segments = binary_u64(binary, E_PHOFF);
+    elf->segment_count = binary_u16(binary, E_PHNUM);
+    if (binary_u16(binary, E_PHENTSIZE) != SEGMENT_SIZE)
         return error_set(err, STATUS_CHECK, "its header is invalid");
-    if (!check_fits(image, elf->segments, (uint64_t)elf->segment_count * SEGMENT_SIZE, err))
+    if (!check_fits(binary, elf->segments, (uint64_t)elf->segment_count * SEGMENT_SIZE, err))
         return false;
 
     /* glibc's default for a library that does not say. */
     facts->executable_stack = text_equal(facts->arch, "x86_64");
     for (uint64_t i = 0; i < elf->segment_count; i++) {
         uint64_t segment = elf->segments + i * SEGMENT_SIZE;
-        uint32_t type = image_u32(image, segment);
-        struct extent extent = segment_extent(image, segment);
+        uint32_t type = binary_u32(binary, segment);
+        struct extent extent = segment_extent(binary, segment);
         if ((type == PT_LOAD || type == PT_DYNAMIC) && extent.size &&
-            !check_fits(image, extent.offset, extent.size, err))
+            !check_fits(binary, extent.offset, extent.size, err))
             return false;
         if (type == PT_DYNAMIC)
             elf->dynamic = extent;
         if (type == PT_TLS)
-            elf->tables.tls_size = image_u64(image, segment + P_MEMSZ);
+            elf->tables.tls_size = binary_u64(binary, segment + P_MEMSZ);
         if (type == PT_GNU_STACK)
-            facts->executable_stack = image_u32(image, segment + P_FLAGS) & PF_X;
+            facts->executable_stack = binary_u32(binary, segment + P_FLAGS) & PF_X;
     }
     return elf->dynamic.size > 0 || error_set(err, STATUS_CHECK, "it has no dynamic section");
 }
 
-static struct extent section_extent(struct image *image, uint64_t section)
+static struct extent section_extent(struct binary *binary, uint64_t section)
 {
-    return (struct extent){image_u64(image, section + SH_OFFSET), image_u64(image, section + SH_SIZE)};
+    return (struct extent){binary_u64(binary, section + SH_OFFSET), binary_u64(binary, section + SH_SIZE)};
 }
 
 /* A loader ignores sections, so there may be none. They lie at the end, where a cut shows first. */
 static bool read_sections(struct elf *elf, struct library_facts *facts, struct error *err)
 {
-    struct image *image = elf->image;
-    uint64_t sections = image_u64(image, E_SHOFF);
-    uint64_t count = image_u16(image, E_SHNUM);
-    uint64_t names_index = image_u16(image, E_SHSTRNDX);
+    struct binary *binary = elf->binary;
+    uint64_t sections = binary_u64(binary, E_SHOFF);
+    uint64_t count = binary_u16(binary, E_SHNUM);
+    uint64_t names_index = binary_u16(binary, E_SHSTRNDX);
     if (sections == 0 || names_index == 0 || names_index >= count)
         return true;
-    if (!check_fits(image, sections, count * SECTION_SIZE, err))
+    if (!check_fits(binary, sections, count * SECTION_SIZE, err))
         return false;
 
-    struct extent names = section_extent(image, sections + names_index * SECTION_SIZE);
+    struct extent names = section_extent(binary, sections + names_index * SECTION_SIZE);
     struct extent gpu_code = {0};
     for (uint64_t i = 0; i < count; i++) {
         uint64_t section = sections + i * SECTION_SIZE;
-        uint32_t type = image_u32(image, section + SH_TYPE);
+        uint32_t type = binary_u32(binary, section + SH_TYPE);
         if (type == SHT_DYNSYM)
-            elf->tables.symbol_count = section_extent(image, section).size / SYMBOL_SIZE;
-        if (type == SHT_PROGBITS && text_equal(image_string(image, names, image_u32(image, section)), ".hip_fatbin"))
-            gpu_code = section_extent(image, section);
+            elf->tables.symbol_count = section_extent(binary, section).size / SYMBOL_SIZE;
+        if (type == SHT_PROGBITS &&
+            text_equal(binary_string(binary, names, binary_u32(binary, section)), ".hip_fatbin"))
+            gpu_code = section_extent(binary, section);
     }
-    gfx_read_bundles(image, gpu_code, facts);
+    gfx_read_bundles(binary, gpu_code, facts);
     return true;
 }
 
 static bool find_dynamic(const struct elf *elf, uint64_t wanted, uint64_t *value)
 {
     for (uint64_t at = 0; at + DYNAMIC_SIZE <= elf->dynamic.size; at += DYNAMIC_SIZE) {
-        uint64_t tag = image_u64(elf->image, elf->dynamic.offset + at);
+        uint64_t tag = binary_u64(elf->binary, elf->dynamic.offset + at);
         if (tag == DT_NULL)
             break;
         if (tag == wanted) {
-            *value = image_u64(elf->image, elf->dynamic.offset + at + D_VAL);
+            *value = binary_u64(elf->binary, elf->dynamic.offset + at + D_VAL);
             return true;
         }
     }
@@ -165,12 +166,12 @@ static uint64_t find_table(const struct elf *elf, uint64_t tag)
         return 0;
     for (uint64_t i = 0; i < elf->segment_count; i++) {
         uint64_t segment = elf->segments + i * SEGMENT_SIZE;
-        struct extent extent = segment_extent(elf->image, segment);
-        uint64_t within = address - image_u64(elf->image, segment + P_VADDR);
-        if (image_u32(elf->image, segment) == PT_LOAD && within < extent.size)
+        struct extent extent = segment_extent(elf->binary, segment);
+        uint64_t within = address - binary_u64(elf->binary, segment + P_VADDR);
+        if (binary_u32(elf->binary, segment) == PT_LOAD && within < extent.size)
             return extent.offset + within;
     }
-    elf->image->failed = true;
+    elf->binary->failed = true;
     return 0;
 }
 
@@ -200,45 +201,45 @@ static bool find_tables(struct elf *elf, struct error *err)
 
 static bool read_names(const struct elf *elf, struct library_facts *facts, struct error *err)
 {
-    struct image *image = elf->image;
+    struct binary *binary = elf->binary;
     uint64_t value = 0;
     if (find_dynamic(elf, DT_SONAME, &value))
-        facts->soname = xstrdup(image_string(image, elf->tables.strings, value));
+        facts->soname = xstrdup(binary_string(binary, elf->tables.strings, value));
     bool has_runpath = find_dynamic(elf, DT_RUNPATH, &value);
     facts->old_run_path = !has_runpath && find_dynamic(elf, DT_RPATH, &value);
     if (has_runpath || facts->old_run_path)
-        strlist_split(&facts->run_paths, image_string(image, elf->tables.strings, value), ":");
+        strlist_split(&facts->run_paths, binary_string(binary, elf->tables.strings, value), ":");
 
     for (uint64_t at = 0; at + DYNAMIC_SIZE <= elf->dynamic.size; at += DYNAMIC_SIZE) {
-        uint64_t tag = image_u64(image, elf->dynamic.offset + at);
+        uint64_t tag = binary_u64(binary, elf->dynamic.offset + at);
         if (tag == DT_NULL)
             break;
-        value = image_u64(image, elf->dynamic.offset + at + D_VAL);
+        value = binary_u64(binary, elf->dynamic.offset + at + D_VAL);
         if (tag == DT_NEEDED &&
-            !library_list_add(&facts->needed, image_string(image, elf->tables.strings, value), "dependencies", err))
+            !library_list_add(&facts->needed, binary_string(binary, elf->tables.strings, value), "dependencies", err))
             return false;
     }
     return true;
 }
 
-bool elf_read(struct image *image, const struct library_query *query, struct library_facts *facts, struct error *err)
+bool elf_read(struct binary *binary, const struct library_query *query, struct library_facts *facts, struct error *err)
 {
-    bool wide = image_u8(image, EI_CLASS) == ELFCLASS64;
-    bool little = image_u8(image, EI_DATA) == ELFDATA2LSB;
+    bool wide = binary_u8(binary, EI_CLASS) == ELFCLASS64;
+    bool little = binary_u8(binary, EI_DATA) == ELFDATA2LSB;
     facts->format = LIBRARY_ELF;
-    facts->arch = arch_name(image, wide, little);
-    facts->os = os_name(image_u8(image, EI_OSABI));
+    facts->arch = arch_name(binary, wide, little);
+    facts->os = os_name(binary_u8(binary, EI_OSABI));
     if (!wide || !little)
         return true;
-    if (image_u16(image, E_TYPE) != ET_DYN)
+    if (binary_u16(binary, E_TYPE) != ET_DYN)
         return error_set(err, STATUS_CHECK, "it is an ELF file, but not a shared library");
 
-    struct elf elf = {.image = image};
+    struct elf elf = {.binary = binary};
     uint64_t flags = 0;
     if (!read_segments(&elf, facts, err) || !read_sections(&elf, facts, err) || !find_tables(&elf, err))
         return false;
     if (find_dynamic(&elf, DT_FLAGS_1, &flags) && (flags & DF_1_PIE))
         return error_set(err, STATUS_CHECK, "it is a program, not a shared library");
     facts->no_dlopen = flags & DF_1_NOOPEN;
-    return read_names(&elf, facts, err) && elf_read_symbols(image, &elf.tables, query, facts, err);
+    return read_names(&elf, facts, err) && elf_read_symbols(binary, &elf.tables, query, facts, err);
 }

@@ -1,11 +1,12 @@
-/* The readers behind library.h. Each stops soon after image->failed is set, and leaves that to the caller. */
+/* The readers behind library.h. Each stops soon after binary->failed is set, and leaves that to the caller. */
 #pragma once
 
 #include "binfmt/binary.h"
 #include "binfmt/library.h"
 
-bool elf_read(struct image *image, const struct library_query *query, struct library_facts *facts, struct error *err);
-bool macho_read(struct image *image, const struct library_query *query, struct library_facts *facts, struct error *err);
+bool elf_read(struct binary *binary, const struct library_query *query, struct library_facts *facts, struct error *err);
+bool macho_read(struct binary *binary, const struct library_query *query, struct library_facts *facts,
+                struct error *err);
 
 /* Where an ELF file's dynamic section says that its tables are: offsets in the file, or 0. */
 struct elf_tables {
@@ -27,16 +28,16 @@ struct elf_relocations {
     bool static_tls;     /* one addresses the file's own thread-local data by the initial-exec model */
 };
 
-void elf_read_relocations(struct image *image, const struct elf_tables *tables, const char *arch, uint64_t symbol_count,
-                          struct elf_relocations *found);
+void elf_read_relocations(struct binary *binary, const struct elf_tables *tables, const char *arch,
+                          uint64_t symbol_count, struct elf_relocations *found);
 bool elf_symbol_is_used(const struct elf_relocations *relocations, uint64_t number);
-bool elf_symbol_is_defined(struct image *image, const struct elf_tables *tables, uint64_t number);
+bool elf_symbol_is_defined(struct binary *binary, const struct elf_tables *tables, uint64_t number);
 
-bool elf_read_symbols(struct image *image, const struct elf_tables *tables, const struct library_query *query,
+bool elf_read_symbols(struct binary *binary, const struct elf_tables *tables, const struct library_query *query,
                       struct library_facts *facts, struct error *err);
 
 /* Reads the targets of the HIP code bundles in a section. */
-void gfx_read_bundles(struct image *image, struct extent section, struct library_facts *facts);
+void gfx_read_bundles(struct binary *binary, struct extent section, struct library_facts *facts);
 
 /* Adds to one of the lists in library_facts, unless it is full. */
 bool library_list_add(struct strlist *list, const char *text, const char *what, struct error *err);

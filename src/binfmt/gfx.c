@@ -10,10 +10,10 @@
 enum { BUNDLE_COUNT = 24, BUNDLE_ENTRIES = 32, ENTRY_SIZE = 8, ENTRY_NAME_SIZE = 16, ENTRY_NAME = 24 };
 
 /* From a name such as "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-". */
-static void add_target(struct image *image, struct extent name, struct library_facts *facts)
+static void add_target(struct binary *binary, struct extent name, struct library_facts *facts)
 {
     char text[128] = {0};
-    image_read(image, name.offset, text, name.size < sizeof text ? (size_t)name.size : sizeof text - 1);
+    binary_read(binary, name.offset, text, name.size < sizeof text ? (size_t)name.size : sizeof text - 1);
     char *target = strstr(text, "-gfx");
     if (!target || !strstr(text, "amdgcn") || facts->gfx.count == LIBRARY_MAX_LIST)
         return;
@@ -22,16 +22,16 @@ static void add_target(struct image *image, struct extent name, struct library_f
 }
 
 /* Returns the bundle's size. */
-static uint64_t read_bundle(struct image *image, uint64_t bundle, struct library_facts *facts)
+static uint64_t read_bundle(struct binary *binary, uint64_t bundle, struct library_facts *facts)
 {
     uint64_t size = 0;
     uint64_t entry = bundle + BUNDLE_ENTRIES;
-    for (uint64_t left = image_u64(image, bundle + BUNDLE_COUNT); left > 0 && !image->failed; left--) {
-        struct extent code = {image_u64(image, entry), image_u64(image, entry + ENTRY_SIZE)};
-        struct extent name = {entry + ENTRY_NAME, image_u64(image, entry + ENTRY_NAME_SIZE)};
-        if (!image_holds(image, code.offset, code.size) || !image_holds(image, name.offset, name.size))
-            image->failed = true;
-        add_target(image, name, facts);
+    for (uint64_t left = binary_u64(binary, bundle + BUNDLE_COUNT); left > 0 && !binary->failed; left--) {
+        struct extent code = {binary_u64(binary, entry), binary_u64(binary, entry + ENTRY_SIZE)};
+        struct extent name = {entry + ENTRY_NAME, binary_u64(binary, entry + ENTRY_NAME_SIZE)};
+        if (!binary_holds(binary, code.offset, code.size) || !binary_holds(binary, name.offset, name.size))
+            binary->failed = true;
+        add_target(binary, name, facts);
         size = code.offset + code.size > size ? code.offset + code.size : size;
         entry = name.offset + name.size;
     }
@@ -39,12 +39,12 @@ static uint64_t read_bundle(struct image *image, uint64_t bundle, struct library
 }
 
 /* Where the next plain bundle starts within the section, at or after `at`; else the section's size. */
-static uint64_t find_bundle(struct image *image, struct extent section, uint64_t at, struct library_facts *facts)
+static uint64_t find_bundle(struct binary *binary, struct extent section, uint64_t at, struct library_facts *facts)
 {
     char window[4096];
-    for (; at + BUNDLE_ENTRIES <= section.size && !image->failed; at += sizeof window - strlen(BUNDLE_MAGIC)) {
+    for (; at + BUNDLE_ENTRIES <= section.size && !binary->failed; at += sizeof window - strlen(BUNDLE_MAGIC)) {
         size_t size = section.size - at < sizeof window ? (size_t)(section.size - at) : sizeof window;
-        image_read(image, section.offset + at, window, size);
+        binary_read(binary, section.offset + at, window, size);
         const char *found = memmem(window, size, BUNDLE_MAGIC, strlen(BUNDLE_MAGIC));
         size_t before = found ? (size_t)(found - window) : size;
         facts->gfx_compressed =
@@ -55,13 +55,13 @@ static uint64_t find_bundle(struct image *image, struct extent section, uint64_t
     return section.size;
 }
 
-void gfx_read_bundles(struct image *image, struct extent section, struct library_facts *facts)
+void gfx_read_bundles(struct binary *binary, struct extent section, struct library_facts *facts)
 {
-    if (!image_holds(image, section.offset, section.size))
-        image->failed = true;
+    if (!binary_holds(binary, section.offset, section.size))
+        binary->failed = true;
     /* Between bundles lie compressed ones, and padding of a length that depends on the compiler. */
-    uint64_t at = find_bundle(image, section, 0, facts);
-    while (!image->failed && at + BUNDLE_ENTRIES <= section.size)
-        at = find_bundle(image, section, at + read_bundle(image, section.offset + at, facts), facts);
+    uint64_t at = find_bundle(binary, section, 0, facts);
+    while (!binary->failed && at + BUNDLE_ENTRIES <= section.size)
+        at = find_bundle(binary, section, at + read_bundle(binary, section.offset + at, facts), facts);
     strlist_sort(&facts->gfx);
 }

@@ -23,17 +23,17 @@ void library_add_unbound(struct library_facts *facts, const char *name)
         strlist_add(&facts->unbound, name);
 }
 
-static bool read_by_magic(struct image *image, const struct library_query *query, struct library_facts *facts,
+static bool read_by_magic(struct binary *binary, const struct library_query *query, struct library_facts *facts,
                           struct error *err)
 {
     char magic[5] = {0};
-    if (image->size == 0)
+    if (binary->size == 0)
         return error_set(err, STATUS_CHECK, "it is empty");
-    image_read(image, 0, magic, image->size < 4 ? (size_t)image->size : 4);
+    binary_read(binary, 0, magic, binary->size < 4 ? (size_t)binary->size : 4);
     if (text_equal(magic, "\177ELF"))
-        return elf_read(image, query, facts, err);
+        return elf_read(binary, query, facts, err);
     if (text_among(magic, WORDS("\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "\xca\xfe\xba\xbf")))
-        return macho_read(image, query, facts, err);
+        return macho_read(binary, query, facts, err);
     if (text_starts(magic, "MZ"))
         return error_set(err, STATUS_CHECK, "it is a Windows binary");
     if (text_equal(magic, "!<ar"))
@@ -41,16 +41,16 @@ static bool read_by_magic(struct image *image, const struct library_query *query
     return error_set(err, STATUS_CHECK, "it is neither ELF nor Mach-O");
 }
 
-static bool read_image(struct image *image, const struct library_query *query, struct library_facts *facts,
+static bool read_image(struct binary *binary, const struct library_query *query, struct library_facts *facts,
                        struct error *err)
 {
-    bool understood = read_by_magic(image, query ? query : &(struct library_query){0}, facts, err);
+    bool understood = read_by_magic(binary, query ? query : &(struct library_query){0}, facts, err);
     if (!signals_check(err))
         return false;
-    errno = image->io_error;
-    if (image->io_error)
+    errno = binary->io_error;
+    if (binary->io_error)
         return error_errno(err, "reading failed");
-    if (image->failed)
+    if (binary->failed)
         return error_set(err, STATUS_CHECK, "it is cut off, or one of its tables points outside it");
     return understood;
 }
@@ -60,8 +60,8 @@ bool library_read_fd(int fd, const struct library_query *query, struct library_f
     struct stat status;
     if (fstat(fd, &status) != 0)
         return error_errno(err, "reading failed");
-    auto_image struct image image = {.fd = fd, .size = (uint64_t)status.st_size};
-    return read_image(&image, query, facts, err);
+    auto_binary struct binary binary = {.fd = fd, .size = (uint64_t)status.st_size};
+    return read_image(&binary, query, facts, err);
 }
 
 bool library_read_file(const char *path, const struct library_query *query, struct library_facts *facts,

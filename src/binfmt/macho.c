@@ -50,32 +50,32 @@ static const char *arch_name(uint32_t cpu)
     }
 }
 
-static uint64_t big_endian(struct image *image, uint64_t offset, unsigned size)
+static uint64_t big_endian(struct binary *binary, uint64_t offset, unsigned size)
 {
     uint64_t value = 0;
     for (unsigned i = 0; i < size; i++)
-        value = value << 8 | image_u8(image, offset + i);
+        value = value << 8 | binary_u8(binary, offset + i);
     return value;
 }
 
-/* Narrows the image to one part of a universal binary. */
-static void choose_part(struct image *image, bool wide, const char *arch)
+/* Narrows the binary to one part of a universal binary. */
+static void choose_part(struct binary *binary, bool wide, const char *arch)
 {
     uint64_t part_size = wide ? FAT_PART_SIZE_64 : FAT_PART_SIZE;
-    uint64_t count = big_endian(image, FAT_COUNT, 4);
+    uint64_t count = big_endian(binary, FAT_COUNT, 4);
     uint64_t chosen = FAT_PARTS;
-    for (uint64_t i = 0; i < count && !image->failed; i++)
-        if (text_equal(arch_name((uint32_t)big_endian(image, FAT_PARTS + i * part_size, 4)), arch))
+    for (uint64_t i = 0; i < count && !binary->failed; i++)
+        if (text_equal(arch_name((uint32_t)big_endian(binary, FAT_PARTS + i * part_size, 4)), arch))
             chosen = FAT_PARTS + i * part_size;
 
     unsigned width = wide ? 8 : 4;
-    uint64_t offset = big_endian(image, chosen + FAT_PART_OFFSET, width);
-    uint64_t size = big_endian(image, chosen + FAT_PART_OFFSET + width, width);
-    if (image_holds(image, offset, size)) {
-        image->start += offset;
-        image->size = size;
+    uint64_t offset = big_endian(binary, chosen + FAT_PART_OFFSET, width);
+    uint64_t size = big_endian(binary, chosen + FAT_PART_OFFSET + width, width);
+    if (binary_holds(binary, offset, size)) {
+        binary->start += offset;
+        binary->size = size;
     } else {
-        image->failed = true;
+        binary->failed = true;
     }
 }
 
@@ -89,23 +89,23 @@ static void set_system(struct library_facts *facts, uint32_t platform, uint32_t 
     replace_text(&facts->oldest_os, xformat("%u.%u", oldest >> 16, oldest >> 8 & 0xff));
 }
 
-static void read_symbols(struct image *image, uint64_t command, const struct library_query *query,
+static void read_symbols(struct binary *binary, uint64_t command, const struct library_query *query,
                          struct library_facts *facts)
 {
-    bool flat = !(image_u32(image, HEADER_FLAGS) & MH_TWOLEVEL);
-    uint64_t symbols = image_u32(image, command + COMMAND_BODY);
-    uint64_t count = image_u32(image, command + SYMBOL_COUNT);
-    struct extent strings = {image_u32(image, command + STRINGS_OFFSET), image_u32(image, command + STRINGS_SIZE)};
-    if (!image_holds(image, symbols, count * SYMBOL_SIZE) || !image_holds(image, strings.offset, strings.size))
-        image->failed = true;
-    for (uint64_t i = 0; i < count && !image->failed; i++) {
+    bool flat = !(binary_u32(binary, HEADER_FLAGS) & MH_TWOLEVEL);
+    uint64_t symbols = binary_u32(binary, command + COMMAND_BODY);
+    uint64_t count = binary_u32(binary, command + SYMBOL_COUNT);
+    struct extent strings = {binary_u32(binary, command + STRINGS_OFFSET), binary_u32(binary, command + STRINGS_SIZE)};
+    if (!binary_holds(binary, symbols, count * SYMBOL_SIZE) || !binary_holds(binary, strings.offset, strings.size))
+        binary->failed = true;
+    for (uint64_t i = 0; i < count && !binary->failed; i++) {
         uint64_t symbol = symbols + i * SYMBOL_SIZE;
-        unsigned type = image_u8(image, symbol + N_TYPE);
+        unsigned type = binary_u8(binary, symbol + N_TYPE);
         bool defined = type & N_KIND;
-        unsigned description = image_u16(image, symbol + N_DESC);
+        unsigned description = binary_u16(binary, symbol + N_DESC);
         if ((type & (N_STAB | N_PEXT | N_EXT)) != N_EXT || (!defined && description & N_WEAK_REF))
             continue;
-        const char *name = image_string(image, strings, image_u32(image, symbol));
+        const char *name = binary_string(binary, strings, binary_u32(binary, symbol));
         name += *name == '_';
         if (!defined && (flat || description >> 8 == DYNAMIC_LOOKUP_ORDINAL))
             library_add_unbound(facts, name);
@@ -115,80 +115,81 @@ static void read_symbols(struct image *image, uint64_t command, const struct lib
     }
 }
 
-static const char *command_text(struct image *image, struct extent command)
+static const char *command_text(struct binary *binary, struct extent command)
 {
-    return image_string(image, command, image_u32(image, command.offset + COMMAND_BODY));
+    return binary_string(binary, command, binary_u32(binary, command.offset + COMMAND_BODY));
 }
 
-static bool read_command(struct image *image, struct extent command, struct library_facts *facts, struct error *err)
+static bool read_command(struct binary *binary, struct extent command, struct library_facts *facts, struct error *err)
 {
     uint64_t at = command.offset;
-    switch (image_u32(image, at) & LC_KIND_MASK) {
+    switch (binary_u32(binary, at) & LC_KIND_MASK) {
     case LC_SEGMENT_64:
-        if (!image_holds(image, image_u64(image, at + SEGMENT_OFFSET), image_u64(image, at + SEGMENT_FILE_SIZE)))
-            image->failed = true;
+        if (!binary_holds(binary, binary_u64(binary, at + SEGMENT_OFFSET), binary_u64(binary, at + SEGMENT_FILE_SIZE)))
+            binary->failed = true;
         return true;
     case LC_ID_DYLIB:
-        replace_text(&facts->soname, xstrdup(command_text(image, command)));
+        replace_text(&facts->soname, xstrdup(command_text(binary, command)));
         return true;
     case LC_LOAD_DYLIB:
     case LC_REEXPORT_DYLIB:
     case LC_LOAD_UPWARD_DYLIB:
-        return library_list_add(&facts->needed, command_text(image, command), "dependencies", err);
+        return library_list_add(&facts->needed, command_text(binary, command), "dependencies", err);
     case LC_RPATH:
-        return library_list_add(&facts->run_paths, command_text(image, command), "run paths", err);
+        return library_list_add(&facts->run_paths, command_text(binary, command), "run paths", err);
     case LC_CODE_SIGNATURE:
-        facts->is_signed = image_u32(image, at + DATA_SIZE) > 0;
+        facts->is_signed = binary_u32(binary, at + DATA_SIZE) > 0;
         return true;
     case LC_VERSION_MIN_MACOSX:
-        set_system(facts, 1, image_u32(image, at + COMMAND_BODY));
+        set_system(facts, 1, binary_u32(binary, at + COMMAND_BODY));
         return true;
     case LC_VERSION_MIN_IPHONEOS:
-        set_system(facts, 2, image_u32(image, at + COMMAND_BODY));
+        set_system(facts, 2, binary_u32(binary, at + COMMAND_BODY));
         return true;
     case LC_BUILD_VERSION:
-        set_system(facts, image_u32(image, at + COMMAND_BODY), image_u32(image, at + BUILD_OLDEST));
+        set_system(facts, binary_u32(binary, at + COMMAND_BODY), binary_u32(binary, at + BUILD_OLDEST));
         return true;
     default:
         return true;
     }
 }
 
-static bool read_commands(struct image *image, const struct library_query *query, struct library_facts *facts,
+static bool read_commands(struct binary *binary, const struct library_query *query, struct library_facts *facts,
                           struct error *err)
 {
-    uint64_t end = HEADER_SIZE + (uint64_t)image_u32(image, COMMANDS_SIZE);
+    uint64_t end = HEADER_SIZE + (uint64_t)binary_u32(binary, COMMANDS_SIZE);
     uint64_t at = HEADER_SIZE;
     uint64_t symbol_table = 0;
-    for (uint32_t left = image_u32(image, COMMAND_COUNT); left > 0 && !image->failed; left--) {
-        struct extent command = {at, image_u32(image, at + COMMAND_SIZE)};
+    for (uint32_t left = binary_u32(binary, COMMAND_COUNT); left > 0 && !binary->failed; left--) {
+        struct extent command = {at, binary_u32(binary, at + COMMAND_SIZE)};
         if (command.size < COMMAND_BODY || command.size > end - at)
             return error_set(err, STATUS_CHECK, "one of its load commands is invalid");
-        if (!read_command(image, command, facts, err))
+        if (!read_command(binary, command, facts, err))
             return false;
-        symbol_table = image_u32(image, at) == LC_SYMTAB ? at : symbol_table;
+        symbol_table = binary_u32(binary, at) == LC_SYMTAB ? at : symbol_table;
         at += command.size;
     }
     if (!symbol_table)
         return error_set(err, STATUS_CHECK, "it has no symbol table");
-    read_symbols(image, symbol_table, query, facts);
+    read_symbols(binary, symbol_table, query, facts);
     return true;
 }
 
-bool macho_read(struct image *image, const struct library_query *query, struct library_facts *facts, struct error *err)
+bool macho_read(struct binary *binary, const struct library_query *query, struct library_facts *facts,
+                struct error *err)
 {
-    uint64_t outer = big_endian(image, 0, 4);
+    uint64_t outer = big_endian(binary, 0, 4);
     if (outer == magic_fat || outer == magic_fat_64)
-        choose_part(image, outer == magic_fat_64, query->arch);
+        choose_part(binary, outer == magic_fat_64, query->arch);
 
     facts->format = LIBRARY_MACHO;
-    facts->arch = arch_name(image_u32(image, CPU_TYPE));
+    facts->arch = arch_name(binary_u32(binary, CPU_TYPE));
     facts->os = "darwin";
-    if (image_u32(image, 0) == magic_32)
+    if (binary_u32(binary, 0) == magic_32)
         return true;
-    uint32_t type = image_u32(image, FILE_TYPE);
-    if (image_u32(image, 0) != magic_64 || (type != MH_DYLIB && type != MH_BUNDLE))
+    uint32_t type = binary_u32(binary, FILE_TYPE);
+    if (binary_u32(binary, 0) != magic_64 || (type != MH_DYLIB && type != MH_BUNDLE))
         return error_set(err, STATUS_CHECK, "it is a Mach-O file, but not a shared library");
-    facts->executable_stack = image_u32(image, HEADER_FLAGS) & MH_ALLOW_STACK_EXECUTION;
-    return read_commands(image, query, facts, err);
+    facts->executable_stack = binary_u32(binary, HEADER_FLAGS) & MH_ALLOW_STACK_EXECUTION;
+    return read_commands(binary, query, facts, err);
 }

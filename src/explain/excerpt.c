@@ -55,47 +55,47 @@ static char *bare_capture(const char *line, const struct pattern_match *match)
     return excerpt(start, 0, CAPTURE_SHOWN);
 }
 
-void finding_set(struct finding *finding, const struct log_line *line, uint64_t position, const struct verdict *verdict)
+void excerpt_set(struct excerpt *excerpt, const struct log_line *line, uint64_t position, const struct ruling *ruling)
 {
-    finding_clear(finding);
-    finding->line = excerpt(line->text, verdict->match.last_literal, LINE_SHOWN);
-    finding->number = line->number;
-    finding->position = position;
-    finding->indent = line->indent;
-    finding->kind = verdict->kind;
-    if (verdict->kind)
-        finding->capture = bare_capture(line->text, &verdict->match);
+    excerpt_clear(excerpt);
+    excerpt->line = excerpt(line->text, ruling->match.last_literal, LINE_SHOWN);
+    excerpt->number = line->number;
+    excerpt->position = position;
+    excerpt->indent = line->indent;
+    excerpt->kind = ruling->kind;
+    if (ruling->kind)
+        excerpt->capture = bare_capture(line->text, &ruling->match);
 }
 
-void finding_add_detail(struct finding *finding, const struct log_line *line, uint64_t position)
+void excerpt_add_detail(struct excerpt *excerpt, const struct log_line *line, uint64_t position)
 {
-    size_t count = finding->details.count;
-    if (!finding->line || count == MOST_DETAILS || position != finding->position + count + 1)
+    size_t count = excerpt->details.count;
+    if (!excerpt->line || count == MOST_DETAILS || position != excerpt->position + count + 1)
         return;
-    size_t indent = line->indent > finding->indent ? line->indent - finding->indent : 0;
+    size_t indent = line->indent > excerpt->indent ? line->indent - excerpt->indent : 0;
     auto_free char *text = excerpt(line->text, 0, DETAIL_SHOWN);
-    strlist_addf(&finding->details, "%*s%s", (int)(indent < DETAIL_SHOWN ? indent : DETAIL_SHOWN), "", text);
+    strlist_addf(&excerpt->details, "%*s%s", (int)(indent < DETAIL_SHOWN ? indent : DETAIL_SHOWN), "", text);
 }
 
-void finding_move(struct finding *to, struct finding *from)
+void excerpt_move(struct excerpt *to, struct excerpt *from)
 {
-    finding_clear(to);
+    excerpt_clear(to);
     *to = *from;
-    *from = (struct finding){0};
+    *from = (struct excerpt){0};
 }
 
-void finding_clear(struct finding *finding)
+void excerpt_clear(struct excerpt *excerpt)
 {
-    if (!finding->line)
+    if (!excerpt->line)
         return;
-    free(finding->line);
-    free(finding->capture);
-    free(finding->action);
-    strlist_clear(&finding->details);
-    *finding = (struct finding){0};
+    free(excerpt->line);
+    free(excerpt->capture);
+    free(excerpt->action);
+    strlist_clear(&excerpt->details);
+    *excerpt = (struct excerpt){0};
 }
 
-char *finding_action_name(const struct finding *header)
+char *excerpt_action_name(const struct excerpt *header)
 {
     const char *repository = strstr(header->line, "during the fetch of repository ");
     if (repository) {
@@ -115,21 +115,21 @@ static char *valid_utf8(const char *text)
     return text ? xstrdup(json_string_value(json)) : NULL;
 }
 
-void finding_explain(const struct finding *finding, enum explain_outcome outcome, struct explanation *result)
+void excerpt_explain(const struct excerpt *excerpt, enum explain_outcome outcome, struct explanation *result)
 {
     result->outcome = outcome;
-    result->line_number = finding->number;
-    result->line = valid_utf8(finding->line);
-    result->action = valid_utf8(finding->action);
-    for (size_t i = 0; i < finding->details.count; i++)
-        strlist_add_owned(&result->details, valid_utf8(finding->details.items[i]));
+    result->line_number = excerpt->number;
+    result->line = valid_utf8(excerpt->line);
+    result->action = valid_utf8(excerpt->action);
+    for (size_t i = 0; i < excerpt->details.count; i++)
+        strlist_add_owned(&result->details, valid_utf8(excerpt->details.items[i]));
 
-    const struct failure_kind *kind = finding->kind;
+    const struct failure_kind *kind = excerpt->kind;
     if (!kind) {
-        result->summary = xstrdup(finding->summary ? finding->summary : "the first error; no fix is known for it");
+        result->summary = xstrdup(excerpt->summary ? excerpt->summary : "the first error; no fix is known for it");
         return;
     }
-    auto_free char *capture = valid_utf8(finding->capture ? finding->capture : "");
+    auto_free char *capture = valid_utf8(excerpt->capture ? excerpt->capture : "");
     result->kind = kind->name;
     result->summary = text_replace(kind->summary, "{}", capture);
     result->fix = text_replace(kind->fix, "{}", capture);

@@ -4,7 +4,7 @@
 #include "explain/explain.h"
 #include "explain/rules.h"
 
-struct finding {
+struct excerpt {
     char *line; /* NULL while it is empty */
     uint64_t number;
     uint64_t position; /* among the lines that are not empty */
@@ -17,15 +17,14 @@ struct finding {
 };
 
 /* Replaces what it held. */
-void finding_set(struct finding *finding, const struct log_line *line, uint64_t position,
-                 const struct verdict *verdict);
-/* Keeps a line that directly follows the finding or its details, while there is room. */
-void finding_add_detail(struct finding *finding, const struct log_line *line, uint64_t position);
+void excerpt_set(struct excerpt *excerpt, const struct log_line *line, uint64_t position, const struct ruling *ruling);
+/* Keeps a line that directly follows the excerpt or its details, while there is room. */
+void excerpt_add_detail(struct excerpt *excerpt, const struct log_line *line, uint64_t position);
 /* Replaces `to`, and leaves `from` empty. */
-void finding_move(struct finding *to, struct finding *from);
-void finding_clear(struct finding *finding);
+void excerpt_move(struct excerpt *to, struct excerpt *from);
+void excerpt_clear(struct excerpt *excerpt);
 
 /* "Compiling a.cc", from the line in which Bazel reports that action's failure. May be NULL. */
-char *finding_action_name(const struct finding *header);
+char *excerpt_action_name(const struct excerpt *header);
 
-void finding_explain(const struct finding *finding, enum explain_outcome outcome, struct explanation *result);
+void excerpt_explain(const struct excerpt *excerpt, enum explain_outcome outcome, struct explanation *result);

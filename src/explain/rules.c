@@ -126,32 +126,32 @@ static bool is_quoted_source(const char *text)
     return *text == '|';
 }
 
-void rules_judge(const struct rules *rules, const struct log_line *line, struct verdict *verdict)
+void rules_judge(const struct rules *rules, const struct log_line *line, struct ruling *ruling)
 {
-    *verdict = (struct verdict){.role = ROLE_PLAIN};
+    *ruling = (struct ruling){.role = ROLE_PLAIN};
     if (!line->continued && is_quoted_source(line->text)) {
-        verdict->role = ROLE_DETAIL;
+        ruling->role = ROLE_DETAIL;
         return;
     }
 
     /* The roles' patterns come before the kinds'. */
     struct pattern_bits candidates = pattern_index_search(&rules->index, line->text);
-    while (!verdict->kind && verdict->role >= ROLE_PLAIN) {
+    while (!ruling->kind && ruling->role >= ROLE_PLAIN) {
         size_t i = pattern_bits_take(&candidates);
         if (i == MOST_PATTERNS)
             return;
         const struct meaning *meaning = &rules->meanings[i];
-        if ((!meaning->kind && verdict->role != ROLE_PLAIN) || (line->continued && rules->patterns[i].at_start) ||
-            !pattern_find(&rules->patterns[i], line->text, &verdict->match))
+        if ((!meaning->kind && ruling->role != ROLE_PLAIN) || (line->continued && rules->patterns[i].at_start) ||
+            !pattern_find(&rules->patterns[i], line->text, &ruling->match))
             continue;
 
         if (!meaning->kind) {
-            verdict->role = meaning->role;
+            ruling->role = meaning->role;
         } else if (!meaning->kind->then_count) {
-            verdict->kind = meaning->kind;
-            verdict->doubtful = meaning->doubtful;
-        } else if (verdict->awaited_count < MOST_AWAITED) {
-            verdict->awaited[verdict->awaited_count++] = meaning->kind;
+            ruling->kind = meaning->kind;
+            ruling->doubtful = meaning->doubtful;
+        } else if (ruling->awaited_count < MOST_AWAITED) {
+            ruling->awaited[ruling->awaited_count++] = meaning->kind;
         }
     }
 }

@@ -44,7 +44,7 @@ struct failure_kind {
 
 enum { MOST_AWAITED = 4 };
 
-struct verdict {
+struct ruling {
     enum line_role role;
     const struct failure_kind *kind;
     bool doubtful; /* builds that go on print this line too */
@@ -58,5 +58,5 @@ struct rules;
 /* The built-in rules, which are compiled on first use and then kept. Main thread only. */
 bool rules_get(const struct rules **rules, struct error *err);
 
-void rules_judge(const struct rules *rules, const struct log_line *line, struct verdict *verdict);
+void rules_judge(const struct rules *rules, const struct log_line *line, struct ruling *ruling);
 bool failure_kind_confirmed(const struct failure_kind *kind, const char *later_line);

@@ -17,12 +17,12 @@ static void clear_output(struct failure_report *report)
 {
     /* A header of a known kind is its own best evidence. */
     if (report->known.position != report->header.position)
-        finding_clear(&report->known);
-    finding_clear(&report->error);
-    finding_clear(&report->last_output);
+        excerpt_clear(&report->known);
+    excerpt_clear(&report->error);
+    excerpt_clear(&report->last_output);
 }
 
-static struct finding *best_of_report(struct failure_report *report)
+static struct excerpt *best_of_report(struct failure_report *report)
 {
     if (report->known.line)
         return &report->known;
@@ -45,84 +45,84 @@ static void end_output(struct scan *scan)
     scan->in_finished_action = false;
     if (!report->header.line)
         return;
-    struct finding *best = best_of_report(report);
+    struct excerpt *best = best_of_report(report);
     if (best->number != report->header.number && report->role != ROLE_BAZEL_ERROR)
-        best->action = finding_action_name(&report->header);
-    finding_move(&scan->certain, best);
+        best->action = excerpt_action_name(&report->header);
+    excerpt_move(&scan->certain, best);
     clear_output(report);
-    finding_clear(&report->known);
-    finding_clear(&report->header);
+    excerpt_clear(&report->known);
+    excerpt_clear(&report->header);
 }
 
 static void acquit(struct scan *scan)
 {
-    finding_clear(&scan->doubtful);
-    finding_clear(&scan->suspect);
+    excerpt_clear(&scan->doubtful);
+    excerpt_clear(&scan->suspect);
 }
 
 static void start_new_attempt(struct scan *scan, bool recovered)
 {
     if (scan->certain.line)
-        finding_move(&scan->earlier, &scan->certain);
+        excerpt_move(&scan->earlier, &scan->certain);
     scan->recovered = recovered;
     scan->trailer_number = 0;
     acquit(scan);
 }
 
 /* Where a line belongs, or NULL when it tells nothing. */
-static struct finding *place_for(struct scan *scan, const struct verdict *verdict)
+static struct excerpt *place_for(struct scan *scan, const struct ruling *ruling)
 {
-    bool sure_of_kind = verdict->kind && !verdict->doubtful;
-    bool compiler_error = verdict->role == ROLE_COMPILER_ERROR;
-    bool error = compiler_error || verdict->role == ROLE_ERROR;
+    bool sure_of_kind = ruling->kind && !ruling->doubtful;
+    bool compiler_error = ruling->role == ROLE_COMPILER_ERROR;
+    bool error = compiler_error || ruling->role == ROLE_ERROR;
     struct failure_report *report = &scan->report;
 
     if (report->header.line) {
         if (sure_of_kind || (compiler_error && report->role == ROLE_FAILED_ACTION))
             return &report->known;
-        if (verdict->kind || error)
+        if (ruling->kind || error)
             return &report->error;
-        return verdict->role == ROLE_PLAIN ? &report->last_output : NULL;
+        return ruling->role == ROLE_PLAIN ? &report->last_output : NULL;
     }
     if (scan->in_finished_action)
         return sure_of_kind ? &scan->doubtful : compiler_error ? &scan->suspect : NULL;
-    if (verdict->kind)
+    if (ruling->kind)
         return sure_of_kind ? &scan->certain : &scan->doubtful;
     return compiler_error ? &scan->certain : error ? &scan->suspect : NULL;
 }
 
-static void weigh(struct scan *scan, const struct log_line *line, const struct verdict *verdict)
+static void weigh(struct scan *scan, const struct log_line *line, const struct ruling *ruling)
 {
     if (scan->certain.line)
         return;
-    struct finding *place = place_for(scan, verdict);
+    struct excerpt *place = place_for(scan, ruling);
     if (place && (!place->line || place == &scan->report.last_output))
-        finding_set(place, line, scan->position, verdict);
-    if (verdict->awaited_count) {
-        finding_set(&scan->awaiting, line, scan->position, verdict);
-        scan->awaiting_verdict = *verdict;
+        excerpt_set(place, line, scan->position, ruling);
+    if (ruling->awaited_count) {
+        excerpt_set(&scan->awaiting, line, scan->position, ruling);
+        scan->awaiting_verdict = *ruling;
     }
 }
 
 /* Gives the awaiting line its kind, whether it was kept under a broader one or not at all. */
 static void settle_awaiting(struct scan *scan, const struct failure_kind *kind)
 {
-    struct finding *findings[] = OPEN_FINDINGS(scan);
+    struct excerpt *findings[] = OPEN_FINDINGS(scan);
     scan->awaiting.kind = kind;
     for (size_t i = 0; i < COUNT_OF(findings); i++)
         if (findings[i]->kind && findings[i]->position == scan->awaiting.position)
             findings[i]->kind = kind;
 
-    struct finding *place = place_for(scan, &(struct verdict){.role = ROLE_PLAIN, .kind = kind});
+    struct excerpt *place = place_for(scan, &(struct ruling){.role = ROLE_PLAIN, .kind = kind});
     if (!scan->certain.line && !place->line)
-        finding_move(place, &scan->awaiting);
-    finding_clear(&scan->awaiting);
+        excerpt_move(place, &scan->awaiting);
+    excerpt_clear(&scan->awaiting);
 }
 
 static void check_awaiting(struct scan *scan, const char *text)
 {
     if (scan->position > scan->awaiting.position + AWAITED_LINES)
-        finding_clear(&scan->awaiting);
+        excerpt_clear(&scan->awaiting);
     for (size_t i = 0; scan->awaiting.line && i < scan->awaiting_verdict.awaited_count; i++)
         if (failure_kind_confirmed(scan->awaiting_verdict.awaited[i], text))
             settle_awaiting(scan, scan->awaiting_verdict.awaited[i]);
@@ -130,18 +130,18 @@ static void check_awaiting(struct scan *scan, const char *text)
 
 static void add_detail(struct scan *scan, const struct log_line *line)
 {
-    struct finding *findings[] = OPEN_FINDINGS(scan);
+    struct excerpt *findings[] = OPEN_FINDINGS(scan);
     for (size_t i = 0; i < COUNT_OF(findings); i++)
-        finding_add_detail(findings[i], line, scan->position);
+        excerpt_add_detail(findings[i], line, scan->position);
 }
 
 /* Older compilers quote source bare, and only the carets under it give that away. */
 static void withdraw_previous_line(struct scan *scan)
 {
-    struct finding *findings[] = OPEN_FINDINGS(scan);
+    struct excerpt *findings[] = OPEN_FINDINGS(scan);
     for (size_t i = 0; i < COUNT_OF(findings); i++)
         if (findings[i] != &scan->report.header && findings[i]->position + 1 == scan->position)
-            finding_clear(findings[i]);
+            excerpt_clear(findings[i]);
 }
 
 /* Bazel's report of a failed action ends with the wrapper's name and the command. Neither is evidence. */
@@ -157,19 +157,19 @@ static bool cut_command(char *text)
     return true;
 }
 
-static void open_report(struct scan *scan, const struct log_line *line, const struct verdict *verdict)
+static void open_report(struct scan *scan, const struct log_line *line, const struct ruling *ruling)
 {
     end_output(scan);
     if (scan->certain.line)
         return;
-    scan->report.role = verdict->role;
-    finding_set(&scan->report.header, line, scan->position, verdict);
+    scan->report.role = ruling->role;
+    excerpt_set(&scan->report.header, line, scan->position, ruling);
 }
 
-static void follow_role(struct scan *scan, const struct log_line *line, const struct verdict *verdict)
+static void follow_role(struct scan *scan, const struct log_line *line, const struct ruling *ruling)
 {
     const struct failure_report *report = &scan->report;
-    switch (verdict->role) {
+    switch (ruling->role) {
     case ROLE_COMMAND:
         end_output(scan);
         /* xlabuild tries again with fewer jobs, and what stops that attempt matters more. */
@@ -202,7 +202,7 @@ static void follow_role(struct scan *scan, const struct log_line *line, const st
     case ROLE_FAILED_ACTION:
     case ROLE_FAILED_FETCH:
     case ROLE_BAZEL_ERROR:
-        open_report(scan, line, verdict);
+        open_report(scan, line, ruling);
         break;
     case ROLE_TRAILER:
         end_output(scan);
@@ -216,26 +216,26 @@ static void follow_role(struct scan *scan, const struct log_line *line, const st
 }
 
 /* Corrects a role that depends on the line before. */
-static void apply_context(struct scan *scan, const struct log_line *line, struct verdict *verdict)
+static void apply_context(struct scan *scan, const struct log_line *line, struct ruling *ruling)
 {
     bool deeper = line->indent > scan->previous_indent;
-    if (scan->previous_role == ROLE_STATUS && deeper && verdict->role == ROLE_PLAIN && !verdict->kind) {
+    if (scan->previous_role == ROLE_STATUS && deeper && ruling->role == ROLE_PLAIN && !ruling->kind) {
         /* On a terminal, Bazel lists the running actions under its progress line. */
-        verdict->role = ROLE_HARMLESS;
+        ruling->role = ROLE_HARMLESS;
         return;
     }
     bool quoted_command = scan->in_command || text_starts(line->text, "(cd ");
     scan->in_command = quoted_command && text_ends(line->text, "\\");
     if (quoted_command || (scan->previous_role == ROLE_FRAME && deeper)) {
-        *verdict = (struct verdict){.role = ROLE_HARMLESS};
+        *ruling = (struct ruling){.role = ROLE_HARMLESS};
     } else if (text_only(line->text, "^~ \t") && strchr(line->text, '^')) {
         withdraw_previous_line(scan);
-        verdict->role = ROLE_HARMLESS;
+        ruling->role = ROLE_HARMLESS;
     } else if (scan->previous_role == ROLE_OWN && text_starts(line->text, "hint: ") && !scan->trailer_number) {
         /* Only xlabuild's errors have hints. */
         scan->trailer_number = line->number - 1;
     }
-    scan->previous_role = verdict->role;
+    scan->previous_role = ruling->role;
     scan->previous_indent = line->indent;
 }
 
@@ -243,46 +243,46 @@ void scan_line(struct scan *scan, struct log_line *line)
 {
     if (line->continued && scan->skipping_line)
         return;
-    struct verdict verdict;
+    struct ruling ruling;
     if (line->continued) {
-        rules_judge(scan->rules, line, &verdict);
+        rules_judge(scan->rules, line, &ruling);
     } else {
         scan->position++;
         bool had_command = cut_command(line->text);
-        rules_judge(scan->rules, line, &verdict);
-        verdict.role = had_command ? ROLE_FAILED_ACTION : verdict.role;
-        apply_context(scan, line, &verdict);
+        rules_judge(scan->rules, line, &ruling);
+        ruling.role = had_command ? ROLE_FAILED_ACTION : ruling.role;
+        apply_context(scan, line, &ruling);
         check_awaiting(scan, line->text);
-        follow_role(scan, line, &verdict);
+        follow_role(scan, line, &ruling);
     }
-    scan->skipping_line = verdict.role < ROLE_PLAIN || verdict.role == ROLE_FAILED_ACTION;
-    if (verdict.role >= ROLE_PLAIN)
-        weigh(scan, line, &verdict);
+    scan->skipping_line = ruling.role < ROLE_PLAIN || ruling.role == ROLE_FAILED_ACTION;
+    if (ruling.role >= ROLE_PLAIN)
+        weigh(scan, line, &ruling);
 }
 
 void scan_conclude(struct scan *scan, struct explanation *result)
 {
     end_output(scan);
     result->empty = scan->position == 0;
-    const struct finding *ranked[] = {&scan->certain, scan->recovered ? NULL : &scan->earlier, &scan->doubtful,
+    const struct excerpt *ranked[] = {&scan->certain, scan->recovered ? NULL : &scan->earlier, &scan->doubtful,
                                       &scan->suspect};
     for (size_t i = 0; i < COUNT_OF(ranked); i++) {
         if (ranked[i] && ranked[i]->line) {
-            finding_explain(ranked[i], EXPLAIN_FAILED, result);
+            excerpt_explain(ranked[i], EXPLAIN_FAILED, result);
             return;
         }
     }
     if (scan->trailer_number)
         *result = (struct explanation){.outcome = EXPLAIN_NO_CAUSE, .line_number = scan->trailer_number};
     else if (scan->earlier.line)
-        finding_explain(&scan->earlier, EXPLAIN_RECOVERED, result);
+        excerpt_explain(&scan->earlier, EXPLAIN_RECOVERED, result);
 }
 
 void scan_clear(struct scan *scan)
 {
-    struct finding *findings[] = OPEN_FINDINGS(scan);
+    struct excerpt *findings[] = OPEN_FINDINGS(scan);
     for (size_t i = 0; i < COUNT_OF(findings); i++)
-        finding_clear(findings[i]);
-    finding_clear(&scan->awaiting);
-    finding_clear(&scan->earlier);
+        excerpt_clear(findings[i]);
+    excerpt_clear(&scan->awaiting);
+    excerpt_clear(&scan->earlier);
 }

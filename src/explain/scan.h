@@ -10,10 +10,10 @@
 
 /* What follows one of Bazel's ERROR lines. It yields one certain cause: the first of these that it has. */
 struct failure_report {
-    struct finding known; /* of a known kind, or a compiler's error with its place in the source */
-    struct finding error;
-    struct finding last_output;
-    struct finding header;
+    struct excerpt known; /* of a known kind, or a compiler's error with its place in the source */
+    struct excerpt error;
+    struct excerpt last_output;
+    struct excerpt header;
     enum line_role role; /* the header's */
 };
 
@@ -27,15 +27,15 @@ struct scan {
     bool in_finished_action;
     struct failure_report report; /* open while it has a header */
 
-    struct finding awaiting; /* a line whose kind depends on those after it */
-    struct verdict awaiting_verdict;
+    struct excerpt awaiting; /* a line whose kind depends on those after it */
+    struct ruling awaiting_verdict;
 
-    struct finding certain;
-    struct finding doubtful;
-    struct finding suspect;
+    struct excerpt certain;
+    struct excerpt doubtful;
+    struct excerpt suspect;
     uint64_t trailer_number;
 
-    struct finding earlier; /* the cause of an attempt that another one followed */
+    struct excerpt earlier; /* the cause of an attempt that another one followed */
     bool recovered;         /* and that one succeeded */
 };
 

@@ -198,11 +198,11 @@ static bool change(struct convergence *job, struct copies *copies, bool spare_is
     if (!check_mutable(job, err) || (replacing && !job->clobber && !is_garbled(job, &garbled, err)))
         return false;
     if (replacing && !job->clobber && !garbled) {
-        job->result = (struct converged){.outcome = OUTCOME_CONFLICT};
+        job->result = (struct converged){.outcome = ASSET_CONFLICT};
         return true;
     }
-    if (job->result.outcome == OUTCOME_UNCHANGED)
-        job->result.outcome = replacing || copies->aside.finished ? OUTCOME_REPLACED : OUTCOME_UPLOADED;
+    if (job->result.outcome == ASSET_UNCHANGED)
+        job->result.outcome = replacing || copies->aside.finished ? ASSET_REPLACED : ASSET_UPLOADED;
     return github_would(job->github, "%s '%s'", replacing ? "replace" : "upload", job->content->name) ||
            put_in_place(job, copies, spare_is_ready, err);
 }

@@ -20,14 +20,14 @@ struct destination {
     json_t *assets; /* the caller lists them, and releases them */
 };
 
-enum outcome { OUTCOME_UNCHANGED, OUTCOME_UPLOADED, OUTCOME_REPLACED, OUTCOME_CONFLICT };
+enum asset_outcome { ASSET_UNCHANGED, ASSET_UPLOADED, ASSET_REPLACED, ASSET_CONFLICT };
 
 struct converged {
-    enum outcome outcome;
+    enum asset_outcome outcome;
     json_int_t id; /* of the asset that holds the content; 0 after a conflict or a dry run's change */
 };
 
-/* Without `clobber`, an asset that is whole but different stays, and the outcome is OUTCOME_CONFLICT. */
+/* Without `clobber`, an asset that is whole but different stays, and the outcome is ASSET_CONFLICT. */
 bool converge_asset(struct destination *to, struct content *content, bool clobber, struct converged *result,
                     struct error *err);
 

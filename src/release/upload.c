@@ -106,9 +106,9 @@ static bool send_file(struct upload_file *file, struct destination *to, bool clo
     struct converged sent = {0};
     if (!content_open_file(&content, file->path, err) || !converge_asset(to, &content, clobber, &sent, err))
         return false;
-    if (sent.outcome != OUTCOME_UNCHANGED)
+    if (sent.outcome != ASSET_UNCHANGED)
         file->outcome = sent.outcome;
-    if (sent.outcome == OUTCOME_CONFLICT)
+    if (sent.outcome == ASSET_CONFLICT)
         return true;
     file->size = content.file.size;
     memcpy(file->sha256, content.sha256, sizeof file->sha256);
@@ -119,7 +119,7 @@ static bool send_file(struct upload_file *file, struct destination *to, bool clo
     checksum_format_line(file->name, file->sha256, &line);
     if (!is_checksum_file(file->name) && !converge_text(to, sidecar, line.data, &beside, err))
         return false;
-    if (sent.outcome == OUTCOME_UNCHANGED)
+    if (sent.outcome == ASSET_UNCHANGED)
         log_info("'%s' is there already", file->name);
     else if (!to->github->dry_run)
         log_info("uploaded '%s' (%s)", file->name, format_size(file->size).text);
@@ -144,7 +144,7 @@ static bool send_round(struct upload *upload, struct destination *to, bool clobb
         upload->files[i].done = upload->files[i].done && is_still_there(&upload->files[i], to->assets);
     for (size_t i = 0; i < upload->count; i++) {
         struct upload_file *file = &upload->files[i];
-        if (!file->done && file->outcome != OUTCOME_CONFLICT && !send_file(file, to, clobber, err))
+        if (!file->done && file->outcome != ASSET_CONFLICT && !send_file(file, to, clobber, err))
             return false;
     }
     return true;
@@ -155,7 +155,7 @@ static bool send_files(struct upload *upload, struct github *github, bool clobbe
 {
     for (size_t i = 0; i < upload->count; i++) {
         upload->files[i].done = false;
-        upload->files[i].outcome = OUTCOME_UNCHANGED;
+        upload->files[i].outcome = ASSET_UNCHANGED;
     }
     struct destination to = {.github = github, .release = &upload->release};
     bool sent = send_round(upload, &to, clobber, err) && (github->dry_run || send_round(upload, &to, clobber, err));
@@ -211,7 +211,7 @@ static bool send_to_winner(struct upload *upload, struct github *github, const s
 static void warn_if_published(const struct upload *upload)
 {
     for (size_t i = 0; upload->release.id && !upload->release.draft && i < upload->count; i++) {
-        if (upload->files[i].outcome != OUTCOME_UNCHANGED && !is_checksum_file(upload->files[i].name)) {
+        if (upload->files[i].outcome != ASSET_UNCHANGED && !is_checksum_file(upload->files[i].name)) {
             log_warn("'%s' is published already; run 'xlabuild release publish' to bring its %s up to date",
                      upload->release.tag, CHECKSUM_LIST_NAME);
             return;

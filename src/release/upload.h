@@ -8,7 +8,7 @@ struct upload_file {
     char *path;
     const char *name;
     bool done; /* the rest is set once it is */
-    enum outcome outcome;
+    enum asset_outcome outcome;
     json_int_t id;
     json_int_t sidecar_id; /* 0 for a file that gets none */
     uint64_t size;

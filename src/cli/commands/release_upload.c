@@ -81,11 +81,11 @@ static bool check_origins(const struct recipe *recipe, const struct upload *uplo
     return true;
 }
 
-static const char *outcome_name(enum outcome outcome, bool dry_run)
+static const char *outcome_name(enum asset_outcome outcome, bool dry_run)
 {
-    if (outcome == OUTCOME_UNCHANGED)
+    if (outcome == ASSET_UNCHANGED)
         return "unchanged";
-    if (outcome == OUTCOME_REPLACED)
+    if (outcome == ASSET_REPLACED)
         return dry_run ? "would replace" : "replaced";
     return dry_run ? "would upload" : "uploaded";
 }
