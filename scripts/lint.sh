@@ -37,7 +37,11 @@ over() {
 # Within src/, a folder includes only from itself and the folders after it in this list.
 check_layers() {
   local folder above='' status=0
-  for folder in cli pipeline bazel release fetch github doctor explain plan store recipe audit binfmt engine archive host net base; do
+  local layers='cli pipeline bazel release fetch github doctor explain plan store recipe audit binfmt engine archive host net base'
+  for folder in src/*/; do
+    [[ " $layers " == *" $(basename "$folder") "* ]] || die "$folder has no place among the layers in scripts/lint.sh"
+  done
+  for folder in $layers; do
     if [ -n "$above" ] && grep -rnsE "#include \"(${above#|})/" "src/$folder"; then
       say "src/$folder includes from a layer above it"
       status=1
@@ -45,6 +49,27 @@ check_layers() {
     above+="|$folder"
   done
   return $status
+}
+
+# Each fact has one owner.
+check_owners() {
+  local status=0 systems='HOME|PATH|TERM|TMPDIR|NO_COLOR|XDG_CACHE_HOME|SSL_CERT_FILE|LD_LIBRARY_PATH|https?_proxy|HTTPS?_PROXY'
+  systems+='|DOCKER_HOST|CONTAINER_HOST|BUILDX_BUILDER|GITHUB_ACTIONS|GITHUB_STEP_SUMMARY'
+  if grep -rnoE '(env_text|getenv)\("\w+"' src --exclude=config.c | grep -vE "\"($systems)\""; then
+    say "only src/cli/config.c reads xlabuild's variables"
+    status=1
+  fi
+  if grep -rnE 'cache_part_names|TOOLCHAIN_(ACTIONS|OUTPUT)|SLOT_(ARCHIVES|STATE)|path_join\([^,]*slot\.(folder|cache)' src --exclude-dir=store; then
+    say "only src/store composes the path of a slot or a cache"
+    status=1
+  fi
+  return $status
+}
+
+# No two headers may claim one name.
+check_headers() {
+  (cd src && find . -name '*.h' | sed 's|^\./\(.*\)|#include "\1"|') |
+    clang "$@" -fsyntax-only -Wall -Werror -x c -
 }
 
 dev_format() {
@@ -64,8 +89,9 @@ dev_lint() {
   choose_files "$@"
   local status=0 flags
   read -ra flags <<<"$(pkg-config --cflags libcurl jansson libarchive libcrypto cmocka)"
-  printf '%s\n' -std=gnu11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE '-DXLABUILD_VERSION="0"' "-I$root/src" \
-    ${flags[@]+"${flags[@]}"} >"$(mkdir -p build/lint && echo build/lint/compile_flags.txt)"
+  flags+=(-std=gnu11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE '-DXLABUILD_VERSION="0"' "-I$root/src")
+  mkdir -p build/lint
+  printf '%s\n' "${flags[@]}" >build/lint/compile_flags.txt
   over "$c_files" clang-format --dry-run -Werror || status=1
   over "$python_files" tool:ruff check -q --no-cache || status=1
   over "$python_files" tool:ruff format -q --no-cache --diff || status=1
@@ -73,6 +99,8 @@ dev_lint() {
   over "$bazel_files" tool:buildifier -mode=check -lint=warn -warnings=-native-cc-binary,-native-cc-library,-native-cc-toolchain,-native-cc-toolchain-suite || status=1
   over '^\.github/workflows/' tool:actionlint || status=1
   check_layers || status=1
+  check_owners || status=1
+  check_headers "${flags[@]}" || status=1
   over '\.c$' -n 4 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy --quiet -p build/lint 2> >(grep -Ev 'warnings? generated' >&2) ||
     status=1
   [ $status = 0 ] || die "lint failed; './dev format' mends the layout"

@@ -1,8 +1,7 @@
 #include "base/log.h"
-#include "base/secrets.h"
 #include "base/signals.h"
-#include "base/text.h"
 #include "cli/cli.h"
+#include "cli/config.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,8 +34,7 @@ static bool flush_results(struct error *err)
 static int run(int argc, char **argv)
 {
     signals_install();
-    secrets_add(env_text("GITHUB_TOKEN"));
-    secrets_add(env_text("GH_TOKEN"));
+    config_start();
 
     auto_error struct error err = {0};
     if (fill_closed_streams(&err) && cli_run(argc, argv, &err) && flush_results(&err))

@@ -52,9 +52,9 @@ void pack_list_clear(struct pack_list *list)
     *list = (struct pack_list){0};
 }
 
-bool pack_time(uint64_t *seconds, struct error *err)
+bool pack_time(const char *text, uint64_t *seconds, struct error *err)
 {
-    const char *text = env_text("SOURCE_DATE_EPOCH");
+
     *seconds = START_OF_2000;
     if (!text || (parse_count(text, seconds) && *seconds <= TAR_NUMBER_MAX))
         return true;
@@ -176,10 +176,9 @@ static bool write_entry(const struct pack_entry *entry, void *context, struct er
 static bool fill(struct atomic_file *file, struct pack_list *list, const char *path, int jobs,
                  struct pack_result *result, struct error *err)
 {
-    struct packer packer = {0};
+    struct packer packer = {.mtime = list->mtime};
     struct archive_tally tally = {0};
-    if (!pack_time(&packer.mtime, err))
-        return false;
+
     if (list->count)
         qsort(list->entries, list->count, sizeof *list->entries, compare_entries);
     if (!check_names(list, err) || !walk_entries(list, count_entry, &tally, err))

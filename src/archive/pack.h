@@ -25,6 +25,7 @@ struct pack_list {
     struct pack_entry *entries;
     size_t count;
     size_t capacity;
+    uint64_t mtime; /* of every entry */
 };
 
 /* Copies the entry's strings. */
@@ -43,11 +44,8 @@ struct pack_result {
     uint64_t unpacked_size;
 };
 
-/*
- * The time that every entry gets: SOURCE_DATE_EPOCH, or else the start of 2000.
- * A bad value has STATUS_USAGE. pack_write calls this; call it early to fail early.
- */
-bool pack_time(uint64_t *seconds, struct error *err);
+/* A list's .mtime, from the `text` of SOURCE_DATE_EPOCH; NULL gives the start of 2000. Errors have STATUS_USAGE. */
+bool pack_time(const char *text, uint64_t *seconds, struct error *err);
 
 /*
  * Sorts the list and writes `path`, with a progress bar. `jobs` is the number of

@@ -13,9 +13,11 @@ static enum log_level shown_level = LOG_NORMAL;
 static int log_fd = -1;
 static char *status_line;
 
-void log_set_level(enum log_level level)
+enum log_level log_set_level(enum log_level level)
 {
+    enum log_level before = shown_level;
     shown_level = level;
+    return before;
 }
 
 void log_set_file(int fd)

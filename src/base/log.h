@@ -10,7 +10,8 @@
 
 enum log_level { LOG_QUIET = -1, LOG_NORMAL, LOG_VERBOSE };
 
-void log_set_level(enum log_level level);
+/* Returns the level that held until now. */
+enum log_level log_set_level(enum log_level level);
 
 /* "xlabuild: ...". --quiet hides it. */
 void log_info(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -8,26 +8,17 @@
 
 #define EVENTS_FLAG "--build_event_json_file"
 
-char *bazel_output_base(const struct runner *runner)
+void bazel_startup(const struct plan *plan, const struct places *seen, struct strlist *argv)
 {
-    auto_places struct places seen = {0};
-    runner_places(runner, &seen);
-    return path_join(seen.output, "base");
-}
 
-void bazel_startup(const struct runner *runner, struct strlist *argv)
-{
-    auto_places struct places seen = {0};
-    runner_places(runner, &seen);
-    auto_free char *base = bazel_output_base(runner);
-    strlist_push(argv, seen.bazel, "--nohome_rc");
-    strlist_addf(argv, "--output_user_root=%s", seen.output);
-    strlist_addf(argv, "--output_base=%s", base);
+    strlist_push(argv, seen->bazel, "--nohome_rc");
+    strlist_addf(argv, "--output_user_root=%s", seen->output);
+    strlist_addf(argv, "--output_base=%s", seen->output_base);
     /* The step shuts the server down. This is for when it is killed first. */
-    if (!runner->engine)
+    if (plan->options->on_host)
         strlist_add(argv, "--max_idle_secs=60");
-    if (runner->plan->options->ca_cert) {
-        strlist_addf(argv, "--host_jvm_args=-Djavax.net.ssl.trustStore=%s/" TRUST_STORE, seen.work);
+    if (plan->options->ca_cert) {
+        strlist_addf(argv, "--host_jvm_args=-Djavax.net.ssl.trustStore=%s/" TRUST_STORE, seen->work);
         strlist_add(argv, "--host_jvm_args=-Djavax.net.ssl.trustStorePassword=" TRUST_STORE_PASSWORD);
     }
 }
@@ -37,23 +28,21 @@ static void add_download_policy(const struct plan *plan, struct strlist *argv)
     /* Bazel 4 to 7 all know the flag by this name. */
     if (plan->options->offline)
         strlist_add(argv, "--experimental_repository_disable_download");
-    else if (plan_downloads_bazel(plan) && version_compare(json_text(plan->settings, "bazel.version"), "5") >= 0)
+    else if (plan->bazel_release && version_compare(plan->spec.bazel.version, "5") >= 0)
         strlist_add(argv, "--experimental_repository_downloader_retries=5");
 }
 
-static void add_caches(const struct runner *runner, const struct places *seen, struct strlist *argv)
+static void add_caches(const struct plan *plan, const struct places *seen, struct strlist *argv)
 {
-    const struct build_options *options = runner->plan->options;
+    const struct build_options *options = plan->options;
     strlist_addf(argv, "--repository_cache=%s", seen->repositories);
     /* An executor keeps the finished actions itself, and older Bazels refuse a disk cache beside it. */
-    strlist_addf(argv, "--disk_cache=%s",
-                 options->no_disk_cache || runner->plan->remote.executor ? "" : seen->disk_cache);
+    strlist_addf(argv, "--disk_cache=%s", options->no_disk_cache || plan->remote.executor ? "" : seen->disk_cache);
     /* Part of every action's key. Passed always, so that entries made without a remote cache serve with one. */
-    strlist_addf(argv, "--remote_default_exec_properties=cache-silo-key=%s",
-                 *runner->silo ? runner->silo : runner->toolchain);
+    strlist_addf(argv, "--remote_default_exec_properties=cache-silo-key=%s", seen->silo);
     /* Otherwise Bazel 7 takes a cache hit as reason not to write a generated header. */
     strlist_add(argv, "--remote_download_outputs=all");
-    add_download_policy(runner->plan, argv);
+    add_download_policy(plan, argv);
 }
 
 static void add_remote(const struct plan *plan, const struct bazel_attempt *attempt, const char *work,
@@ -97,27 +86,25 @@ static void add_events(const struct plan *plan, const char *work, struct strlist
     strlist_add(argv, "--nobuild_event_json_file_path_conversion");
 }
 
-void bazel_build_command(const struct runner *runner, const struct bazel_attempt *attempt, struct strlist *argv)
+void bazel_build_command(const struct plan *plan, const struct places *seen, const struct bazel_attempt *attempt,
+                         struct strlist *argv)
 {
-    const struct plan *plan = runner->plan;
-    auto_places struct places seen = {0};
-    runner_places(runner, &seen);
-    bazel_startup(runner, argv);
+
+    bazel_startup(plan, seen, argv);
     strlist_add(argv, "build");
-    auto_free char *home = path_join(seen.work, WORK_HOME);
+    auto_free char *home = path_join(seen->work, WORK_HOME);
     for (size_t i = 0; i < plan->flags.count; i++)
         strlist_add_owned(argv, text_replace(plan->flags.items[i], PLAN_HOME, home));
 
-    const char *name = NULL;
-    json_t *patches = NULL;
-    json_object_foreach (json_at(plan->settings, "repository_patches"), name, patches)
+    for_each (entry, plan->spec.repositories)
         if (!attempt->without_overrides)
-            strlist_addf(argv, "--override_repository=%s=%s/" WORK_REPOSITORY_PREFIX "%s", name, seen.work, name);
-    add_caches(runner, &seen, argv);
-    add_remote(plan, attempt, seen.work, argv);
+            strlist_addf(argv, "--override_repository=%s=%s/" WORK_REPOSITORY_PREFIX "%s", entry->repository,
+                         seen->work, entry->repository);
+    add_caches(plan, seen, argv);
+    add_remote(plan, attempt, seen->work, argv);
     strlist_push(argv, "--color=no", "--curses=no", "--show_progress_rate_limit=1", "--symlink_prefix=bazel-");
-    strlist_addf(argv, "--profile=%s/" WORK_PROFILE, seen.work);
-    add_events(plan, seen.work, argv);
+    strlist_addf(argv, "--profile=%s/" WORK_PROFILE, seen->work);
+    add_events(plan, seen->work, argv);
     if (plan->options->analyze_only)
         strlist_add(argv, "--nobuild");
     if (!attempt->jobs_forced)
@@ -128,15 +115,13 @@ void bazel_build_command(const struct runner *runner, const struct bazel_attempt
     strlist_add(argv, "--");
 }
 
-void bazel_query_command(const struct runner *runner, struct strlist *argv)
+void bazel_query_command(const struct plan *plan, const struct places *seen, struct strlist *argv)
 {
-    auto_places struct places seen = {0};
-    runner_places(runner, &seen);
-    bazel_startup(runner, argv);
+    bazel_startup(plan, seen, argv);
     strlist_push(argv, "query", "--noimplicit_deps", "--color=no", "--curses=no");
-    strlist_addf(argv, "--repository_cache=%s", seen.repositories);
-    add_download_policy(runner->plan, argv);
-    for (size_t i = 0; i < runner->plan->flags.count; i++)
-        if (text_starts(runner->plan->flags.items[i], "--repo_env="))
-            strlist_add(argv, runner->plan->flags.items[i]);
+    strlist_addf(argv, "--repository_cache=%s", seen->repositories);
+    add_download_policy(plan, argv);
+    for (size_t i = 0; i < plan->flags.count; i++)
+        if (text_starts(plan->flags.items[i], "--repo_env="))
+            strlist_add(argv, plan->flags.items[i]);
 }

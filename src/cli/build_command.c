@@ -1,7 +1,9 @@
 #include "cli/build_command.h"
 
+#include "cli/config.h"
 #include "engine/engine.h"
 #include "pipeline/summary.h"
+#include "plan/local.h"
 
 #define AT(member) BIND(struct build_options, member)
 
@@ -109,8 +111,8 @@ const struct option_spec limit_options[] = {
 };
 
 const struct option_spec where_options[] = {
-    OUTPUT_DIR_OPTION(struct build_options),
-    CACHE_DIR_OPTION(struct build_options),
+    OUTPUT_DIR_OPTION,
+    CACHE_DIR_OPTION,
     {.name = "no-disk-cache",
      .env = "XLABUILD_NO_DISK_CACHE",
      .help = "Keep no second copy of finished actions, which halves the space",
@@ -160,11 +162,27 @@ const char *optional_operand(const struct invocation *call)
     return call->operands.count ? call->operands.items[0] : NULL;
 }
 
+void complete_options(const struct invocation *call, struct build_options *options)
+{
+    options->bazel_flags = &call->rest;
+    options->store = call->store;
+    config_build_options(options);
+}
+
+bool plan_operand(const struct recipe *recipe, const struct build_options *options, const char *operand,
+                  struct plan *plan, struct error *err)
+{
+    struct variant variant;
+    return config_build_variant(recipe, options, operand, &variant, err) &&
+           plan_locally(recipe, options, &variant, plan, err);
+}
+
 bool plan_for_call(const struct invocation *call, struct build_options *options, struct recipe *recipe,
                    struct plan *plan, struct error *err)
 {
-    options->bazel_flags = &call->rest;
-    return recipe_load(options->recipe, recipe, err) && plan_make(recipe, options, optional_operand(call), plan, err);
+    complete_options(call, options);
+    return recipe_load(options->recipe, recipe, err) &&
+           plan_operand(recipe, options, optional_operand(call), plan, err);
 }
 
 void retire_after_refusal(const struct invocation *call, const struct plan *plans)
@@ -178,8 +196,8 @@ void retire_after_refusal(const struct invocation *call, const struct plan *plan
         auto_plan struct plan plan = {0};
         bool tried = plans && plans[i].options;
         if (!tried)
-            plan_make(&recipe, options, call->operands.count ? call->operands.items[i] : NULL, &plan, &known);
-        slot_retire_unjudged(tried ? &plans[i] : &plan);
+            plan_operand(&recipe, options, call->operands.count ? call->operands.items[i] : NULL, &plan, &known);
+        build_abandon(tried ? &plans[i] : &plan);
     }
 }
 

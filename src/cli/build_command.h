@@ -20,15 +20,21 @@ extern const struct option_spec how_far_options[];
 #define CONTAINER_GROUPS WHAT_GROUPS, {"Tools", container_options}, {"Tools", tool_options}, {"Limits", limit_options}, \
     {"Where", where_options}
 #define BUILD_DEFAULTS .min_free = (uint64_t)1 << 30
-#define CACHE_DIR_OPTION(type) \
+#define CACHE_DIR_OPTION \
     {.name = "cache-dir", .value = "DIR", .env = "XLABUILD_CACHE_DIR", .env_alias = "BUILD_CACHE", \
-     .help = "Where sources, downloads and finished actions are kept (default: ~/.cache/xlabuild)", BIND(type, cache_dir)}
+     .help = "Where sources, downloads and finished actions are kept (default: ~/.cache/xlabuild)", \
+     .of_store = true, BIND(struct store, cache_dir)}
 // clang-format on
 
 /* The first operand, or NULL. */
 const char *optional_operand(const struct invocation *call);
 
-/* Loads the recipe and plans the command's one TARGET. `options` takes the flags that follow "--". */
+/* Fills in what the option tables do not: the flags after "--", the folders and the other variables. */
+void complete_options(const struct invocation *call, struct build_options *options);
+/* Plans a TARGET, which may be NULL. */
+bool plan_operand(const struct recipe *recipe, const struct build_options *options, const char *operand,
+                  struct plan *plan, struct error *err);
+/* Both, with loading the recipe, for a command with one TARGET. */
 bool plan_for_call(const struct invocation *call, struct build_options *options, struct recipe *recipe,
                    struct plan *plan, struct error *err);
 

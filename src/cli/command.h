@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/strlist.h"
+#include "store/layout.h"
 
 #include <stdint.h>
 
@@ -28,6 +29,7 @@ struct option_spec {
     const char *help;
     size_t offset;
     enum option_kind kind;
+    bool of_store; /* it is bound to the invocation's .store, and not to the command's own struct */
     int least;
     int most;
     char letter;
@@ -52,6 +54,7 @@ struct option_group {
 
 struct invocation {
     void *args; /* the command's own struct, filled in */
+    struct store store;
     struct strlist operands;
     struct strlist rest; /* what follows "--", for a command with .rest */
 };
@@ -81,16 +84,17 @@ extern const struct command *const commands[];
 /* NULL when no command has this name. */
 const struct command *command_find(const char *name);
 
-/* Rows that many tables share. The member is named `recipe`, `output_dir`, `json` or `ca_cert`. */
+/* Rows that many tables share. The member is named `recipe`, `json` or `ca_cert`. */
 #define RECIPE_OPTION(type) \
     { \
         .name = "recipe", .value = "NAME|FILE", .env = "XLABUILD_RECIPE", \
         .help = "A built-in recipe or a recipe file (default: ./xlabuild.json, else xla-0.10.0)", BIND(type, recipe) \
     }
-#define OUTPUT_DIR_OPTION(type) \
+#define OUTPUT_DIR_OPTION \
     { \
         .name = "output-dir", .value = "DIR", .env = "XLABUILD_OUTPUT_DIR", \
-        .help = "Where built archives and logs are (default: builds/output)", BIND(type, output_dir) \
+        .help = "Where built archives and logs are (default: builds/output)", .of_store = true, \
+        BIND(struct store, output_dir) \
     }
 #define JSON_OPTION(type) \
     { \

@@ -1,6 +1,7 @@
 #include "cli/complete.h"
 
 #include "base/text.h"
+#include "cli/config.h"
 #include "cli/options.h"
 #include "recipe/recipe.h"
 
@@ -158,7 +159,7 @@ static void read_word(const struct command *command, const char *word, struct li
 
 static void offer_arguments(struct answer *answer, const struct command *command, int count, char **words)
 {
-    struct line_so_far so_far = {.recipe = env_text("XLABUILD_RECIPE")};
+    struct line_so_far so_far = {.recipe = config_variable("XLABUILD_RECIPE")};
     for (int i = 0; i < count; i++)
         read_word(command, words[i], &so_far);
     bool is_option = !so_far.wants_value && !so_far.after_dashes && *answer->typed == '-';

@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/config.h"
 
 #include <getopt.h>
 #include <limits.h>
@@ -22,6 +23,7 @@ enum { MOST_OPTIONS = 64, OPERAND = 1, FIRST_LONG = 256 };
 
 struct parser {
     const struct command *command;
+    struct store *store;
     struct binding {
         const struct option_spec *spec;
         void *place;
@@ -33,7 +35,8 @@ struct parser {
 static void bind_table(struct parser *parser, const struct option_spec *spec, void *base)
 {
     for (; spec->name && parser->count < MOST_OPTIONS; spec++)
-        parser->bindings[parser->count++] = (struct binding){spec, (char *)base + spec->offset, false};
+        parser->bindings[parser->count++] =
+            (struct binding){spec, (char *)(spec->of_store ? parser->store : base) + spec->offset, false};
 }
 
 static bool store_flag(const char *text, bool *flag, struct error *err)
@@ -173,7 +176,8 @@ static bool read_environment(struct parser *parser, struct error *err)
         struct binding *binding = &parser->bindings[i];
         const char *names[] = {binding->spec->env, binding->spec->env_alias};
         for (size_t j = 0; j < COUNT_OF(names); j++)
-            if (!binding->given && names[j] && env_text(names[j]) && !store(binding, env_text(names[j]), err))
+            if (!binding->given && names[j] && config_variable(names[j]) &&
+                !store(binding, config_variable(names[j]), err))
                 return error_context(err, "%s", names[j]);
     }
     return true;
@@ -203,7 +207,8 @@ bool options_parse(const struct command *command, int argc, char **argv, struct 
     call->args = xcalloc(1, command->args_size);
     if (command->defaults)
         memcpy(call->args, command->defaults, command->args_size);
-    struct parser parser = {.command = command};
+    call->store.xla_cache_dir = config_variable("XLA_CACHE_DIR");
+    struct parser parser = {.command = command, .store = &call->store};
     for (const struct option_group *group = command->groups; group && group->options; group++)
         bind_table(&parser, group->options, (char *)call->args + group->offset);
     bind_table(&parser, common_options, common);

@@ -1,6 +1,7 @@
 #include "cli/release_command.h"
 
 #include "base/units.h"
+#include "cli/config.h"
 
 const struct option_spec named_repository_options[] = {
     {.name = "repo",
@@ -32,7 +33,7 @@ const struct option_spec release_options[] = {
      .env = "XLABUILD_API_URL",
      .env_alias = "GITHUB_API_URL",
      .help = "GitHub's API; on Enterprise Server, https://HOST/api/v3",
-     BIND(struct release_args, api_url)},
+     BIND(struct release_args, access.api_url)},
     RECIPE_OPTION(struct release_args),
     JSON_OPTION(struct release_args),
     {0},
@@ -80,6 +81,8 @@ bool release_context_choose(struct release_context *context, const struct releas
     }
     if (!recipe_load(args->recipe, &context->recipe, err))
         return false;
+    context->access = args->access;
+    config_token(&context->access);
     context->recipe_tag = recipe_tag(&context->recipe);
     context->choice = (struct release_choice){
         .tag = args->tag ? args->tag : context->recipe_tag, .id = (json_int_t)id, .tag_given = args->tag != NULL};
@@ -94,7 +97,7 @@ bool release_context_open(struct release_context *context, const struct release_
         return error_hint(err, "give --repo OWNER/NAME, or set GITHUB_REPOSITORY");
     }
     if (!release_context_choose(context, args, err) ||
-        !github_open(&context->github, args->api_url, args->repo, &args->network, err))
+        !github_open(&context->github, &context->access, args->repo, err))
         return false;
     context->github.dry_run = args->dry_run;
     if (access == RELEASE_READ || args->dry_run || context->github.token)

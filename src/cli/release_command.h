@@ -11,15 +11,15 @@ struct release_args {
     const char *repo;
     const char *tag;
     const char *release_id;
-    const char *api_url;
+
     bool dry_run;
     bool json;
-    struct http_settings network;
+    struct github_access access;
 };
 
 #define RELEASE_ARGS_DEFAULT \
     { \
-        .network.retries = HTTP_DEFAULT_RETRIES \
+        .access.network.retries = HTTP_DEFAULT_RETRIES \
     }
 
 /* Tables over struct release_args. A command adds one of the two --repo tables. */
@@ -33,7 +33,7 @@ extern const struct option_spec network_options[];
 #define RELEASE_GROUPS(repository_table) \
     {.options = (repository_table)}, {.options = release_options}, \
     { \
-        .title = "Network", .options = network_options, .offset = offsetof(struct release_args, network) \
+        .title = "Network", .options = network_options, .offset = offsetof(struct release_args, access.network) \
     }
 
 /* Start from {0}. */
@@ -41,6 +41,7 @@ struct release_context {
     struct recipe recipe;
     char *recipe_tag;
     struct release_choice choice;
+    struct github_access access; /* with the token */
     struct github github;
 };
 

@@ -19,7 +19,7 @@ static bool write_through(const struct plan *plan, const struct engine *engine, 
     auto_free char *name = xformat("xlabuild-doctor-%ld", (long)getpid());
     struct container container = {.name = name,
                                   .image = image,
-                                  .platform = &plan->variant.platform,
+                                  .platform = &plan->builder,
                                   .mounts = &(struct mount){folder, "/xlabuild/work"},
                                   .mount_count = 1,
                                   .network = plan->options->network,
@@ -34,7 +34,7 @@ static bool write_through(const struct plan *plan, const struct engine *engine, 
     struct stat written;
     if (!process_check(&process, err) || (lstat(answer, &written) != 0 && !error_errno(err, "its file is not here"))) {
         container_remove(engine->program, name);
-        error_context(err, "a container cannot write in '%s'", plan->cache);
+        error_context(err, "a container cannot write in '%s'", plan->slot.cache);
         return error_hint(err,
                           "use an engine on this machine, and a --cache-dir that it may mount; check XLA_DOCKER_FLAGS");
     }
@@ -46,7 +46,7 @@ static bool write_through(const struct plan *plan, const struct engine *engine, 
 
 void doctor_check_mounts(const struct plan *plan, const struct engine *engine, struct checks *checks)
 {
-    const char *base = json_text(plan->settings, "image.base");
+    const char *base = plan->spec.base_image;
     auto_free char *built = image_id(engine, plan->image);
     auto_free char *pulled = built ? NULL : image_id(engine, base);
     if (!built && !pulled) {
@@ -54,10 +54,11 @@ void doctor_check_mounts(const struct plan *plan, const struct engine *engine, s
                    xformat("there is no image to try yet; '%s pull %s' gets one", engine->program, base), NULL);
         return;
     }
-    auto_free char *folder = xformat("%s/.doctor-%ld", plan->cache, (long)getpid());
+    auto_free char *folder = cache_scratch(plan->slot.cache);
     auto_error struct error err = {0};
     if (write_through(plan, engine, built ? plan->image : base, folder, &err))
-        checks_add(checks, "mounts", CHECK_OK, xformat("a container writes your files in '%s'", plan->cache), NULL);
+        checks_add(checks, "mounts", CHECK_OK, xformat("a container writes your files in '%s'", plan->slot.cache),
+                   NULL);
     else
         checks_add_error(checks, "mounts", &err);
     tree_remove(folder, &err);
@@ -93,8 +94,8 @@ static void check_nvidia(const char *wanted, struct checks *checks)
 
 void doctor_check_gpus(const struct plan *plan, struct checks *checks)
 {
-    const char *gfx = json_text(plan->settings, "variables.gfx");
-    const char *capabilities = json_text(plan->settings, "variables.cuda_caps");
+    const char *gfx = plan_variable(plan, "gfx");
+    const char *capabilities = plan_variable(plan, "cuda_caps");
     if (gfx)
         check_amd(gfx, checks);
     else if (capabilities)

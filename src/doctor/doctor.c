@@ -9,6 +9,7 @@
 #include "engine/container.h"
 #include "host/emulation.h"
 #include "host/machine.h"
+#include "plan/jobs.h"
 #include "store/space.h"
 
 #include <string.h>
@@ -36,7 +37,7 @@ void checks_clear(struct checks *checks)
 
 static void check_emulation(const struct plan *plan, const struct engine *engine, struct checks *checks)
 {
-    const char *arch = plan->variant.platform.arch;
+    const char *arch = plan->builder.arch;
     if (text_equal(arch, engine->arch))
         checks_add(checks, "emulation", CHECK_OK, xformat("not needed: the engine runs %s itself", arch), NULL);
     else if (engine->in_vm || engine->remote || emulation_is_registered(arch))
@@ -53,7 +54,7 @@ static void check_emulation(const struct plan *plan, const struct engine *engine
 
 static const char *more_memory(const struct plan *plan, const struct engine *engine)
 {
-    if (plan->options->memory && plan->options->memory == resources_memory(plan, engine))
+    if (plan->options->memory && plan->options->memory == jobs_memory(plan, engine))
         return "raise --memory";
     if (engine && engine->in_vm && engine->kind == ENGINE_PODMAN)
         return "give the VM more: 'podman machine set --memory 16384'";
@@ -66,9 +67,9 @@ static const char *more_memory(const struct plan *plan, const struct engine *eng
 
 static void check_memory(const struct plan *plan, const struct engine *engine, struct checks *checks)
 {
-    uint64_t memory = resources_memory(plan, engine);
-    uint64_t least = plan_need(plan, "memory_for_bazel") + plan_need(plan, "memory_per_job");
-    int jobs = resources_jobs(plan, engine);
+    uint64_t memory = jobs_memory(plan, engine);
+    uint64_t least = plan->spec.needs.memory_for_bazel + plan->spec.needs.memory_per_job;
+    int jobs = jobs_choose(plan, engine);
     if (memory < least)
         checks_add(checks, "memory", CHECK_WARNING,
                    xformat("%s of memory, and Bazel with one job may need %s", format_size(memory).text,
@@ -101,7 +102,7 @@ static void check_own_disk(const struct plan *plan, const char *name, const char
                            struct checks *checks)
 {
     auto_error struct error full = {0};
-    if (resources_check_disk(plan, path, &full))
+    if (space_check(path, plan->options->min_free, &full))
         check_space(name, path, wanted,
                     "run 'xlabuild cache prune --max-size SIZE', or use --no-disk-cache or another --cache-dir",
                     checks);
@@ -112,9 +113,9 @@ static void check_own_disk(const struct plan *plan, const char *name, const char
 static void check_disks(const struct plan *plan, const struct engine *engine, struct checks *checks)
 {
     /* The recipe's figure includes the disk cache, which is about half of it. */
-    uint64_t wanted = plan_need(plan, "disk") / (plan->options->no_disk_cache ? 2 : 1);
-    auto_free char *output = path_dirname(plan->slot_folder);
-    check_own_disk(plan, "cache disk", plan->cache, wanted, checks);
+    uint64_t wanted = plan->spec.needs.disk / (plan->options->no_disk_cache ? 2 : 1);
+    auto_free char *output = path_dirname(plan->slot.folder);
+    check_own_disk(plan, "cache disk", plan->slot.cache, wanted, checks);
     check_own_disk(plan, "output disk", output, 0, checks);
     if (!engine)
         return;
@@ -124,22 +125,21 @@ static void check_disks(const struct plan *plan, const struct engine *engine, st
                    xformat("the images are on another machine or in a VM; see '%s system df'", engine->program), NULL);
     else
         check_space("engine disk", engine->storage,
-                    plan_need(plan, "image_disk") + (machine_same_disk(engine->storage, plan->cache) ? wanted : 0), fix,
-                    checks);
+                    plan->spec.needs.image_disk + (machine_same_disk(engine->storage, plan->slot.cache) ? wanted : 0),
+                    fix, checks);
 }
 
 static void check_programs(const struct plan *plan, struct checks *checks)
 {
-    const json_t *settings = plan->settings;
+    const struct spec *spec = &plan->spec;
     auto_strlist struct strlist needed = {0};
-    if (json_text(settings, "source.git") || json_array_size(json_at(settings, "patches")) ||
-        json_object_size(json_at(settings, "repository_patches")))
+    if (spec->git || spec->patches.count || spec->repositories.count)
         strlist_add(&needed, "git");
     if (plan->options->on_host) {
-        json_add_texts(&needed, json_at(settings, "needs.host_programs"));
+        strlist_add_list(&needed, &spec->needs.host_programs);
         if (!plan->bazel)
             strlist_add(&needed, "bazel");
-        if (json_array_size(json_at(settings, "contents.drop_needed")))
+        if (spec->drop_needed.count)
             strlist_add(&needed, "patchelf");
     }
     auto_strlist struct strlist found = {0};
@@ -178,13 +178,13 @@ static void check_proxy(const struct plan *plan, struct checks *checks)
 static void check_reach(const struct plan *plan, const struct engine *engine, struct checks *checks)
 {
     auto_error struct error refusal = {0};
-    const char *confinement = engine_confinement(engine, plan->cache);
-    if (!container_check_mount(engine, plan->work, &refusal) ||
+    const char *confinement = engine_confinement(engine, plan->slot.cache);
+    if (!container_check_mount(engine, plan->slot.work, &refusal) ||
         (plan->bazel && !container_check_mount(engine, plan->bazel, &refusal)))
         checks_add(checks, "paths", CHECK_PROBLEM, xstrdup(refusal.message),
                    xstrdup("choose a plainer path with --cache-dir or --bazel, or upgrade Podman"));
     else if (confinement)
-        checks_add(checks, "paths", CHECK_WARNING, xformat("the engine may be unable to read '%s'", plan->cache),
+        checks_add(checks, "paths", CHECK_WARNING, xformat("the engine may be unable to read '%s'", plan->slot.cache),
                    xstrdup(confinement));
 }
 

@@ -24,7 +24,7 @@ static void add_cut(struct strbuf *out, const char *text, size_t limit)
 }
 
 /* A long line's start, and the part around `focus`. Secrets go first, since half of one is not recognised. */
-static char *excerpt(const char *line, size_t focus, size_t limit)
+static char *shortened(const char *line, size_t focus, size_t limit)
 {
     auto_free char *text = secrets_hide(line);
     size_t length = strlen(text);
@@ -52,13 +52,13 @@ static char *bare_capture(const char *line, const struct pattern_match *match)
     while (length && !strchr(kept, start[length - 1]))
         length--;
     start[length] = '\0';
-    return excerpt(start, 0, CAPTURE_SHOWN);
+    return shortened(start, 0, CAPTURE_SHOWN);
 }
 
 void excerpt_set(struct excerpt *excerpt, const struct log_line *line, uint64_t position, const struct ruling *ruling)
 {
     excerpt_clear(excerpt);
-    excerpt->line = excerpt(line->text, ruling->match.last_literal, LINE_SHOWN);
+    excerpt->line = shortened(line->text, ruling->match.last_literal, LINE_SHOWN);
     excerpt->number = line->number;
     excerpt->position = position;
     excerpt->indent = line->indent;
@@ -73,7 +73,7 @@ void excerpt_add_detail(struct excerpt *excerpt, const struct log_line *line, ui
     if (!excerpt->line || count == MOST_DETAILS || position != excerpt->position + count + 1)
         return;
     size_t indent = line->indent > excerpt->indent ? line->indent - excerpt->indent : 0;
-    auto_free char *text = excerpt(line->text, 0, DETAIL_SHOWN);
+    auto_free char *text = shortened(line->text, 0, DETAIL_SHOWN);
     strlist_addf(&excerpt->details, "%*s%s", (int)(indent < DETAIL_SHOWN ? indent : DETAIL_SHOWN), "", text);
 }
 

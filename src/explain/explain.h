@@ -44,3 +44,6 @@ json_t *explain_json(const struct explanation *result, const char *name);
 
 void explanation_clear(struct explanation *result);
 #define auto_explanation CLEANUP(explanation_clear)
+
+/* Sets `err` to `what` and the first real cause in a log after `offset`. Returns whether that is a lack of memory. */
+bool explain_failure(const char *log, uint64_t offset, const char *what, int status, struct error *err);

@@ -1,4 +1,5 @@
 #include "base/strbuf.h"
+#include "base/text.h"
 #include "explain/explain.h"
 
 #include <inttypes.h>
@@ -63,4 +64,15 @@ json_t *explain_json(const struct explanation *result, const char *name)
     json_set_text(json, "fix", result->fix);
     json_object_set_new(json, "out_of_memory", json_boolean(result->out_of_memory));
     return json;
+}
+
+bool explain_failure(const char *log, uint64_t offset, const char *what, int status, struct error *err)
+{
+    auto_explanation struct explanation cause = {0};
+    auto_error struct error unread = {0};
+    bool found = explain_file(log, offset, &cause, &unread) && cause.outcome == EXPLAIN_FAILED;
+    auto_free char *whole = found ? explain_text(&cause, log) : xstrdup("");
+    auto_free char *text = text_trimmed(whole);
+    error_record(err, status, "%s%s%s", what, found ? "\n" : "", text);
+    return cause.out_of_memory;
 }

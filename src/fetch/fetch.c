@@ -17,10 +17,10 @@ void fetched_clear(struct fetched *fetched)
 struct download fetch_download(const struct fetch *fetch, const char *url)
 {
     return (struct download){.url = url,
-                             .ca_cert = fetch->network.ca_cert,
-                             .retries = fetch->network.retries,
-                             .retry_delay = fetch->network.retry_delay,
-                             .stall_timeout = fetch->network.stall_timeout};
+                             .ca_cert = fetch->access.network.ca_cert,
+                             .retries = fetch->access.network.retries,
+                             .retry_delay = fetch->access.network.retry_delay,
+                             .stall_timeout = fetch->access.network.stall_timeout};
 }
 
 bool fetch_read_checksums(const struct fetch *fetch, const char *name, struct fetched *fetched, struct error *err)
@@ -73,7 +73,7 @@ bool fetch_from_url(const struct fetch *fetch, const char *url, struct fetched *
     fetched->verified_by = "structure";
     if (fetch->checksums && !fetch_read_checksums(fetch, name ? name : "", fetched, err))
         return false;
-    if (!fetch_cache_for_url(fetch->recipe, url, &fetched->path, err))
+    if (!fetched_path_for_url(&fetch->store, fetch->recipe, url, &fetched->path, err))
         return false;
     struct download download = fetch_download(fetch, url);
     download.path = fetched->path;

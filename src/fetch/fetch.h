@@ -9,17 +9,19 @@
 #include "github/release.h"
 #include "net/download.h"
 #include "recipe/variant.h"
+#include "store/layout.h"
 
 struct fetch {
     const struct recipe *recipe;
     struct variant variant;
-    struct http_settings network;
+    struct store store;
+    struct github_access access;
     const char *checksums; /* a list that beats every other; or NULL */
 
     /* For fetch_from_release. */
     const char *base_url;   /* the folder that holds the archives; NULL means GitHub */
     const char *repository; /* NULL means the recipe's */
-    const char *api_url;
+
     struct release_choice release;
 };
 

@@ -50,7 +50,7 @@ static bool open_github(struct source *source, struct error *err)
         error_set(err, STATUS_USAGE, "the recipe '%s' names no repository to fetch from", fetch->recipe->name);
         return error_hint(err, "give --repo OWNER/NAME or --base-url URL, or build it with XLA_BUILD=true");
     }
-    if (!github_open(&source->github, fetch->api_url, repository, &fetch->network, err))
+    if (!github_open(&source->github, &fetch->access, repository, err))
         return false;
     auto_free char *usual_tag = recipe_tag(fetch->recipe);
     auto_free char *site = github_site(&source->github);
@@ -253,6 +253,6 @@ bool fetch_from_release(const struct fetch *fetch, struct fetched *fetched, stru
                                       .origin = source.origin,
                                       .repository = source.is_usual ? source.github.repository : NULL,
                                       .on_github_com = !fetch->base_url && github_is_public(&source.github)};
-    return fetch_cache_for_release(fetch->recipe, &archive, &fetched->path, err) &&
+    return fetched_path_for_release(&fetch->store, fetch->recipe, &archive, &fetched->path, err) &&
            download_archive(&source, fetched, err);
 }

@@ -49,14 +49,14 @@ static bool read_api_url(struct github *github, const char *url, struct error *e
     return true;
 }
 
-static bool read_token(struct github *github, struct error *err)
+static bool read_token(struct github *github, const struct github_access *access, struct error *err)
 {
-    const char *variable = env_text("GITHUB_TOKEN") ? "GITHUB_TOKEN" : "GH_TOKEN";
-    auto_free char *token = text_trimmed(env_text(variable) ? env_text(variable) : "");
+    auto_free char *token = text_trimmed(access->token ? access->token : "");
     secrets_add(token);
     for (const char *at = token; *at; at++) {
         if (!isgraph((unsigned char)*at)) {
-            error_set(err, STATUS_USAGE, "%s has a space, a line break or a special character in it", variable);
+            error_set(err, STATUS_USAGE, "%s has a space, a line break or a special character in it",
+                      access->token_variable);
             return error_hint(err, "set it to the token alone");
         }
     }
@@ -64,12 +64,12 @@ static bool read_token(struct github *github, struct error *err)
     return true;
 }
 
-bool github_open(struct github *github, const char *api_url, const char *repository,
-                 const struct http_settings *settings, struct error *err)
+bool github_open(struct github *github, const struct github_access *access, const char *repository, struct error *err)
 {
-    *github = (struct github){.http.settings = *settings};
+    *github = (struct github){.http.settings = access->network};
     return read_repository(github, repository, err) &&
-           read_api_url(github, api_url ? api_url : GITHUB_DEFAULT_API, err) && read_token(github, err);
+           read_api_url(github, access->api_url ? access->api_url : GITHUB_DEFAULT_API, err) &&
+           read_token(github, access, err);
 }
 
 void github_close(struct github *github)

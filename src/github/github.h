@@ -1,7 +1,7 @@
 /*
  * Requests to GitHub's REST API for one repository, on github.com or an Enterprise host.
  *
- * The token comes from GITHUB_TOKEN or GH_TOKEN. Failures have STATUS_NETWORK
+ * Failures have STATUS_NETWORK
  * and carry GitHub's own words. Nothing but a 404 is ever taken for "absent".
  *
  * No request names a version of the API, so each gets the oldest that its server
@@ -26,9 +26,15 @@ struct github {
     double next_write; /* the earliest time for one, by clock_seconds */
 };
 
-/* Checks the settings, and makes no request. A NULL `api_url` means github.com. */
-bool github_open(struct github *github, const char *api_url, const char *repository,
-                 const struct http_settings *settings, struct error *err);
+struct github_access {
+    const char *api_url;        /* NULL means github.com */
+    const char *token;          /* or NULL */
+    const char *token_variable; /* where it came from, for a message */
+    struct http_settings network;
+};
+
+/* Checks the settings, and makes no request. */
+bool github_open(struct github *github, const struct github_access *access, const char *repository, struct error *err);
 void github_close(struct github *github);
 #define auto_github CLEANUP(github_close)
 

@@ -96,6 +96,28 @@ static char *version_from_library(const char *root, const char *pattern)
     return paths.count ? leading_version(strstr(path_basename(paths.items[paths.count - 1]), ".so.") + 4, 2) : NULL;
 }
 
+static void list_libraries(const char *place, struct rocm_install *install)
+{
+    auto_strlist struct strlist libraries = {0};
+    for (const char *const *folder = WORDS("lib", "lib64", "core/lib", "lib/*-linux-gnu"); *folder; folder++) {
+        auto_free char *pattern = xformat("%s/*.so.[0-9]*", *folder);
+        fs_glob(place, pattern, &libraries);
+    }
+    for_each (path, libraries) {
+        const char *name = path_basename(*path);
+        const char *number = strstr(name, ".so.") + strlen(".so.");
+        strlist_add_owned(&install->sonames, xstrndup(name, (size_t)(number - name) + strspn(number, TEXT_DIGITS)));
+    }
+    auto_strlist struct strlist kernels = {0};
+    fs_glob(place, "lib*/rocblas/library/TensileLibrary_lazy_gfx*.dat", &kernels);
+    /* Fedora keeps each generation's libraries apart. */
+    fs_glob(place, "lib64/rocm/gfx*/lib/rocblas/library/TensileLibrary_lazy_gfx*.dat", &kernels);
+    for_each (path, kernels) {
+        const char *gfx = strrchr(*path, '_') + 1;
+        strlist_add_owned(&install->kernels, xstrndup(gfx, strcspn(gfx, ".")));
+    }
+}
+
 static bool read_install(const char *root, struct rocm_install *install)
 {
     static const struct {
@@ -119,6 +141,7 @@ static bool read_install(const char *root, struct rocm_install *install)
     auto_free char *real = realpath(place, NULL);
     const char *inside = real && real_top ? text_after(real, text_equal(real_top, "/") ? "" : real_top) : NULL;
     install->root = xstrdup(inside ? inside : root);
+    list_libraries(place, install);
     return true;
 }
 
@@ -138,58 +161,39 @@ static char *newest_versioned_root(const char *folder, const char *prefix)
     return newest ? xformat("%s/%s%s", folder, prefix, newest) : NULL;
 }
 
-bool gpu_find_rocm(struct rocm_install *install)
+bool gpu_find_rocm(const char *chosen, struct rocm_install *install)
 {
-    auto_free char *chosen = env_text("ROCM_PATH") ? path_absolute(env_text("ROCM_PATH")) : NULL;
+    auto_free char *absolute = chosen ? path_absolute(chosen) : NULL;
     auto_free char *core = newest_versioned_root("/opt/rocm", "core-");
     auto_free char *newest = newest_versioned_root("/opt", "rocm-");
-    const char *const roots[] = {chosen, "/opt/rocm", core, newest, "/usr"};
+    const char *const roots[] = {absolute, "/opt/rocm", core, newest, "/usr"};
     for (size_t i = 0; i < COUNT_OF(roots); i++)
         if (roots[i] && read_install(roots[i], install))
             return true;
     return false;
 }
 
+void host_facts_clear(struct host_facts *host)
+{
+    rocm_install_clear(&host->rocm);
+    strlist_clear(&host->nvidia);
+    error_clear(&host->nvidia_error);
+}
+
 void rocm_install_clear(struct rocm_install *install)
 {
     free(install->root);
     free(install->version);
+    strlist_clear(&install->sonames);
+    strlist_clear(&install->kernels);
     *install = (struct rocm_install){0};
 }
 
-void gpu_rocm_sonames(const struct rocm_install *install, const char *soname, struct strlist *found)
+long gpu_nvcc_version(void)
 {
-    const char *suffix = strstr(soname, ".so.");
-    if (!install->root || !suffix)
-        return;
-    int stem = (int)(suffix - soname + strlen(".so."));
-    auto_free char *root = system_path(install->root);
-    auto_strlist struct strlist paths = {0};
-    for (const char *const *folder = WORDS("lib", "lib64", "core/lib", "lib/*-linux-gnu"); *folder; folder++) {
-        auto_free char *pattern = xformat("%s/%.*s[0-9]*", *folder, stem, soname);
-        fs_glob(root, pattern, &paths);
-    }
-    for (size_t i = 0; i < paths.count; i++) {
-        const char *name = path_basename(paths.items[i]);
-        auto_free char *shortened = xstrndup(name, (size_t)stem + strspn(name + stem, TEXT_DIGITS));
-        strlist_add_once(found, shortened);
-    }
-}
-
-bool gpu_rocblas_lacks(const struct rocm_install *install, const char *gfx)
-{
-    if (!install->root)
-        return false;
-    auto_free char *root = system_path(install->root);
-    auto_strlist struct strlist paths = {0};
-    fs_glob(root, "lib*/rocblas/library/TensileLibrary_lazy_gfx*.dat", &paths);
-    /* Fedora keeps each generation's libraries apart. */
-    fs_glob(root, "lib64/rocm/gfx*/lib/rocblas/library/TensileLibrary_lazy_gfx*.dat", &paths);
-    auto_free char *ending = xformat("_%s.dat", gfx);
-    for (size_t i = 0; i < paths.count; i++)
-        if (text_ends(paths.items[i], ending))
-            return false;
-    return paths.count > 0;
+    auto_free char *banner = process_output(WORDS("nvcc", "--version"));
+    const char *release = banner ? strstr(banner, "release ") : NULL;
+    return release ? strtol(release + strlen("release "), NULL, 10) : 0;
 }
 
 bool gpu_nvidia_capabilities(struct strlist *capabilities, struct error *err)

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/strlist.h"
+#include "host/platform.h"
 
 enum { GPU_MOST = 128 };
 
@@ -19,20 +20,32 @@ struct amd_gpu {
 size_t gpu_amd_cards(struct amd_gpu cards[GPU_MOST]);
 
 struct rocm_install {
-    char *root;    /* without links; "/usr" where the distribution packages ROCm */
-    char *version; /* "6.4.1", or "6.4" when only the series is known */
+    char *root;             /* without links; "/usr" where the distribution packages ROCm */
+    char *version;          /* "6.4.1", or "6.4" when only the series is known */
+    struct strlist sonames; /* of its libraries, such as "libx.so.4" */
+    struct strlist kernels; /* the targets that its rocBLAS has code for */
 };
 
-/* Looks in ROCM_PATH, /opt/rocm, its newest core-*, the newest /opt/rocm-* and /usr. False when there is none. */
-bool gpu_find_rocm(struct rocm_install *install);
+/* Looks in `chosen`, /opt/rocm, its newest core-*, the newest /opt/rocm-* and /usr. False when there is none. */
+bool gpu_find_rocm(const char *chosen, struct rocm_install *install);
 void rocm_install_clear(struct rocm_install *install);
 #define auto_rocm_install CLEANUP(rocm_install_clear)
 
-/* Appends the install's sonames for the library of `soname`, such as "libx.so.5" when asked about "libx.so.4". */
-void gpu_rocm_sonames(const struct rocm_install *install, const char *soname, struct strlist *found);
-
-/* True when the install's rocBLAS has kernels for some targets, and none for `gfx`. */
-bool gpu_rocblas_lacks(const struct rocm_install *install, const char *gfx);
+/* The major version of the CUDA toolkit whose nvcc is on PATH, or 0. */
+long gpu_nvcc_version(void);
 
 /* Appends each different compute capability that NVIDIA's driver reports, such as "8.6". Errors have STATUS_HOST. */
 bool gpu_nvidia_capabilities(struct strlist *capabilities, struct error *err);
+
+/* All that a plan needs to know of the machine. Without more than .platform, it has no GPU. */
+struct host_facts {
+    struct platform platform;
+    struct amd_gpu cards[GPU_MOST];
+    size_t card_count;
+    struct rocm_install rocm;
+    struct strlist nvidia;     /* compute capabilities */
+    struct error nvidia_error; /* why there are none */
+};
+
+void host_facts_clear(struct host_facts *host);
+#define auto_host_facts CLEANUP(host_facts_clear)

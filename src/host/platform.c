@@ -96,13 +96,6 @@ bool platform_parse(const char *text, struct platform *platform, struct error *e
     return true;
 }
 
-bool platform_wanted(struct platform *platform, struct error *err)
-{
-    const char *text = env_text("XLA_TARGET_PLATFORM");
-    *platform = platform_host();
-    return !text || platform_parse(text, platform, err) || error_context(err, "XLA_TARGET_PLATFORM");
-}
-
 bool platform_equal(const struct platform *left, const struct platform *right)
 {
     return text_equal(left->name, right->name);

@@ -24,7 +24,4 @@ const char *platform_engine_arch(const struct platform *platform);
 /* Reads the usual spellings, with or without a vendor. A processor alone means this host's system. */
 bool platform_parse(const char *text, struct platform *platform, struct error *err);
 
-/* XLA_TARGET_PLATFORM if it is set, or else the host. */
-bool platform_wanted(struct platform *platform, struct error *err);
-
 bool platform_equal(const struct platform *left, const struct platform *right);

@@ -1,9 +1,13 @@
 #include "host/system_path.h"
 
-#include "base/text.h"
+static const char *system_root;
+
+void system_path_set_root(const char *folder)
+{
+    system_root = folder;
+}
 
 char *system_path(const char *path)
 {
-    const char *root = env_text("XLABUILD_SYSROOT");
-    return xformat("%s%s", root ? root : "", path);
+    return xformat("%s%s", system_root ? system_root : "", path);
 }

@@ -33,17 +33,12 @@ static void trial_clear(struct trial *trial)
     free(trial->program);
 }
 
-bool archive_test_exists(const json_t *settings)
-{
-    return json_text(settings, "test.program") != NULL;
-}
-
 static bool unpack(struct trial *trial, struct error *err)
 {
     const struct archive_test *test = trial->test;
     auto_extract_result struct extract_result unpacked = {0};
     auto_free char *destination = path_join(test->folder, "unpacked");
-    const char *program = json_text(test->settings, "test.program");
+    const char *program = test->spec->test.program;
     auto_free char *copy = xformat("%s/source/%s", test->folder, path_basename(program));
     if (!archive_extract(test->archive, NULL, destination, &unpacked, err) || !resource_copy(program, NULL, copy, err))
         return false;
@@ -69,28 +64,13 @@ static bool run_command(struct trial *trial, const struct strlist *argv, struct 
 /* `what` and the first real cause in the last command's output. */
 static bool blame_archive(const struct trial *trial, const char *what, struct error *err)
 {
-    auto_explanation struct explanation cause = {0};
-    auto_error struct error unread = {0};
-    error_set(err, STATUS_CHECK, "%s", what);
-    if (explain_file(trial->test->log, trial->log_offset, &cause, &unread) && cause.outcome == EXPLAIN_FAILED) {
-        auto_free char *whole = explain_text(&cause, trial->test->log);
-        auto_free char *text = text_trimmed(whole);
-        error_set(err, STATUS_CHECK, "%s\n%s", what, text);
-    }
+    explain_failure(trial->test->log, trial->log_offset, what, STATUS_CHECK, err);
     return false;
-}
-
-static void add_groups(struct strlist *argv, const struct trial *trial, const char *path)
-{
-    const char *name = NULL;
-    json_t *flags = NULL;
-    json_object_foreach (json_at(trial->test->settings, path), name, flags)
-        json_add_texts(argv, flags);
 }
 
 static bool needs_device(const struct trial *trial)
 {
-    return json_array_size(json_at(trial->test->settings, "test.devices")) > 0;
+    return trial->test->spec->test.devices.count > 0;
 }
 
 static bool compile(struct trial *trial, struct error *err)
@@ -102,7 +82,7 @@ static bool compile(struct trial *trial, struct error *err)
     /* As Bazel did for the library: a header may lay a class out differently without it. */
     if (!trial->debug)
         strlist_add(&argv, "-DNDEBUG");
-    add_groups(&argv, trial, "test.compile");
+    strlist_add_list(&argv, &trial->test->spec->test.compile);
     strlist_push(&argv, "-c", trial->source, "-o", trial->object);
     if (!run_command(trial, &argv, err))
         return false;
@@ -120,14 +100,12 @@ static bool link_program(struct trial *trial, struct error *err)
         return false;
     /* -Wl would split the path at a comma. */
     strlist_push(&argv, trial->object, "-o", trial->program, "-Xlinker", "-rpath", "-Xlinker", lib);
-    const char *name = NULL;
-    json_t *label = NULL;
-    json_object_foreach (json_at(trial->test->settings, "contents.libraries"), name, label)
-        strlist_add_owned(&argv, path_join(lib, name));
+    for_each (library, trial->test->spec->libraries)
+        strlist_add_owned(&argv, path_join(lib, library->name));
     /* A device's own libraries are absent from most machines that build for it. */
     if (needs_device(trial))
         strlist_add(&argv, "-Wl,--allow-shlib-undefined");
-    add_groups(&argv, trial, "test.link");
+    strlist_add_list(&argv, &trial->test->spec->test.link);
     return run_command(trial, &argv, err) &&
            (trial->status == 0 ||
             blame_archive(trial, "the test program does not link: its libraries lack something", err));
@@ -135,14 +113,13 @@ static bool link_program(struct trial *trial, struct error *err)
 
 static bool find_device(struct trial *trial, struct error *err)
 {
-    auto_strlist struct strlist devices = {0};
-    json_add_texts(&devices, json_at(trial->test->settings, "test.devices"));
+    const struct strlist *devices = &trial->test->spec->test.devices;
     auto_strlist struct strlist argv = {0};
     strlist_push(&argv, "sh", "-c", "for device; do [ ! -e \"$device\" ] || exit 0; done; exit 1", "sh");
-    strlist_add_list(&argv, &devices);
+    strlist_add_list(&argv, devices);
     if (!run_command(trial, &argv, err))
         return false;
-    auto_free char *names = strlist_join(&devices, " or ");
+    auto_free char *names = strlist_join(devices, " or ");
     trial->untried = trial->status != 0;
     return !trial->untried ||
            error_set(err, STATUS_HOST, "the test program compiled and linked, but did not run: there is no %s", names);
@@ -152,7 +129,7 @@ static bool run_program(struct trial *trial, struct error *err)
 {
     auto_strlist struct strlist argv = {0};
     strlist_add(&argv, trial->program);
-    json_add_texts(&argv, json_at(trial->test->settings, "test.arguments"));
+    strlist_add_list(&argv, &trial->test->spec->test.arguments);
     if (!run_command(trial, &argv, err))
         return false;
     if (trial->status == 0)

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "base/json.h"
+#include "recipe/spec.h"
 
 /* The status from a shell that finds no program, and from the loader when it finds no library. */
 enum { COMMAND_NOT_FOUND = 127 };
@@ -16,7 +16,7 @@ enum { COMMAND_NOT_FOUND = 127 };
 typedef bool test_runner(void *context, const struct strlist *argv, int *status, struct error *err);
 
 struct archive_test {
-    const json_t *settings; /* the variant's */
+    const struct spec *spec;
     const char *archive;
     const char *compiler;    /* may be several words, as CXX often is */
     const char *folder;      /* for the unpacked archive and the program; the caller removes it */
@@ -25,8 +25,6 @@ struct archive_test {
     test_runner *run;
     void *context;
 };
-
-bool archive_test_exists(const json_t *settings);
 
 /*
  * Fails with STATUS_CHECK and the cause if the archive is at fault. If the

@@ -17,9 +17,8 @@
 #include "pipeline/toolchain.h"
 #include "pipeline/workspace.h"
 #include "store/cache.h"
-#include "store/layout.h"
 #include "store/orphan.h"
-#include "store/slot.h"
+#include "store/record.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -29,12 +28,12 @@
 static bool take_locks(struct build *build, struct error *err)
 {
     const struct plan *plan = build->plan;
-    auto_free char *output_lock = slot_lock_path(plan);
-    auto_free char *work_lock = xformat("%s/" CACHE_LOCKS "/%s", plan->cache, path_basename(plan->work));
-    auto_free char *doing = xformat("building '%s'", plan->slot);
-    if (!cache_share(plan->cache, &build->locks[0], err))
+
+    auto_free char *work_lock = cache_path(plan->slot.cache, CACHE_LOCKS, "%s", path_basename(plan->slot.work));
+    auto_free char *doing = xformat("building '%s'", plan->slot.name);
+    if (!cache_share(plan->slot.cache, &build->locks[0], err))
         return error_hint(err, "choose a writable folder with --cache-dir");
-    if (!lock_acquire(&build->locks[1], output_lock, LOCK_EXCLUSIVE, doing, err))
+    if (!lock_acquire(&build->locks[1], plan->slot.lock, LOCK_EXCLUSIVE, doing, err))
         return error_hint(err, "choose a writable folder with --output-dir");
     return lock_acquire(&build->locks[2], work_lock, LOCK_EXCLUSIVE, doing, err);
 }
@@ -44,12 +43,13 @@ bool build_open(struct build *build, const struct plan *plan, double deadline, s
     build->plan = plan;
     build->deadline = deadline;
     build->runner = (struct runner){.plan = plan, .engine = plan->options->on_host ? NULL : &build->engine};
+    runner_locate(&build->runner, "");
     if (!take_locks(build, err))
         return false;
-    orphan_stop(plan->work);
-    if (plan->options->ca_cert && !trust_write(plan->options->ca_cert, plan->work, err))
+    orphan_stop(plan->slot.work);
+    if (plan->options->ca_cert && !trust_write(plan->options->ca_cert, plan->slot.work, err))
         return false;
-    if (json_text(plan->settings, "source.git") && !git_source_resolve(plan, &build->commit, err))
+    if (plan->spec.git && !git_source_resolve(plan, &build->commit, err))
         return false;
     if (plan->options->on_host && !toolchain_bind(&build->runner, err))
         return false;
@@ -60,16 +60,22 @@ bool build_open(struct build *build, const struct plan *plan, double deadline, s
     return true;
 }
 
+void build_abandon(const struct plan *plan)
+{
+    if (plan->options && !plan->options->dry_run && !plan->options->analyze_only)
+        slot_retire_unjudged(&plan->slot);
+}
+
 void build_give_up(struct build *build, const struct plan *plan)
 {
     /* It may not have got this lock, so the slot takes it anew. */
     lock_remove(&build->locks[1]);
-    slot_retire_unjudged(plan);
+    build_abandon(plan);
 }
 
 static bool open_log(struct build *build, const char *name, struct error *err)
 {
-    build->log = path_join(build->plan->slot_folder, name);
+    build->log = slot_file(&build->plan->slot, name);
     auto_free char *previous = xformat("%s.previous", build->log);
     if (!fs_make_parent(build->log, err))
         return false;
@@ -96,7 +102,7 @@ bool build_begin(struct build *build, const char *log_name, struct error *err)
 
 bool build_stage(struct build *build, const char *name, bool (*run)(struct build *, struct error *), struct error *err)
 {
-    auto_free char *title = xformat("%s: %s", build->plan->slot, name);
+    auto_free char *title = xformat("%s: %s", build->plan->slot.name, name);
     actions_fold(title);
     if (log_is_terminal())
         log_detail("%s", title);
@@ -118,7 +124,7 @@ static bool prepare_source(struct build *build, struct error *err)
     auto_free char *workspace = workspace_path(plan);
     auto_strlist struct strlist missing = {0};
     if (!workspace_reset(plan, err) || !workspace_add_source(plan, build->commit, &build->inputs, &missing, err) ||
-        !workspace_patch(plan, json_at(plan->settings, "patches"), workspace, err) || !workspace_add_files(plan, err) ||
+        !workspace_patch(plan, &plan->spec.patches, workspace, err) || !workspace_add_files(plan, err) ||
         !inputs_check_files(plan, &build->inputs, err))
         return false;
     if (!build->commit)
@@ -142,7 +148,7 @@ static bool prepare_image(struct build *build, struct error *err)
 bool build_prepare(struct build *build, struct error *err)
 {
     const struct plan *plan = build->plan;
-    bool downloads = plan_downloads_bazel(plan) || json_object_size(json_at(plan->settings, "contents.downloads"));
+    bool downloads = plan->bazel_release || plan->spec.downloads.count;
     return build_stage(build, "source", prepare_source, err) &&
            (!downloads || build_stage(build, "downloads", prepare_downloads, err)) &&
            (plan->options->on_host || build_stage(build, "image", prepare_image, err));
@@ -156,16 +162,9 @@ uint64_t build_log_offset(const struct build *build)
 
 bool build_fail(const struct build *build, uint64_t offset, const char *what, bool *out_of_memory, struct error *err)
 {
-    auto_explanation struct explanation cause = {0};
-    auto_error struct error unread = {0};
-    auto_free char *text = NULL;
-    if (explain_file(build->log, offset, &cause, &unread) && cause.outcome == EXPLAIN_FAILED) {
-        auto_free char *whole = explain_text(&cause, build->log);
-        text = text_trimmed(whole);
-    }
+    bool memory = explain_failure(build->log, offset, what, STATUS_BUILD, err);
     if (out_of_memory)
-        *out_of_memory = cause.out_of_memory;
-    error_set(err, STATUS_BUILD, "%s%s%s", what, text ? "\n" : "", text ? text : "");
+        *out_of_memory = memory;
     return error_hint(err, "finished work is kept for the next run; the whole log is '%s'", build->log);
 }
 

@@ -34,6 +34,7 @@ struct build {
     struct stage_time stages[MOST_STAGES];
     size_t stage_count;
     struct action_counts actions;
+    uint64_t mtime; /* of the archive's files */
     struct pack_result packed;
 };
 
@@ -42,7 +43,10 @@ struct build {
 /* Waits for any other run that uses the same folders, and stops an orphan. It calls no engine otherwise. */
 bool build_open(struct build *build, const struct plan *plan, double deadline, struct error *err);
 
-/* For a build that could not be opened: moves its old archive aside, since that may be out of date. */
+/* For a plan that failed or is not run: moves its old archive aside, since that may be out of date. A preview and an
+ * analysis move nothing. */
+void build_abandon(const struct plan *plan);
+/* The same for a build that could not be opened. */
 void build_give_up(struct build *build, const struct plan *plan);
 
 /* Starts a log with this name in the slot, finds the engine and makes doctor's cheap checks. */

@@ -9,7 +9,7 @@
 #include "pipeline/drop_needed.h"
 #include "pipeline/exports.h"
 #include "pipeline/workspace.h"
-#include "store/space.h"
+#include "plan/jobs.h"
 
 #include <signal.h>
 #include <string.h>
@@ -21,19 +21,18 @@ enum { KILLED = STATUS_SIGNAL + SIGKILL };
 
 struct bazel_attempt compile_first_attempt(const struct runner *runner)
 {
-    return (struct bazel_attempt){.jobs = resources_jobs(runner->plan, runner->engine)};
+    return (struct bazel_attempt){.jobs = jobs_choose(runner->plan, runner->engine)};
 }
 
 void compile_script_start(const struct runner *runner, struct strbuf *script)
 {
-    auto_free char *base = bazel_output_base(runner);
     if (runner->engine) {
-        script_add_words(script, WORDS("forget_other_image", base, runner->image_id));
+        script_add_words(script, WORDS("forget_other_image", runner->seen.output_base, runner->image_id));
         return;
     }
     /* A container takes Bazel's server with it. On the host it would stay, holding its memory. */
     auto_strlist struct strlist shutdown = {0};
-    bazel_startup(runner, &shutdown);
+    bazel_startup(runner->plan, &runner->seen, &shutdown);
     auto_free char *line = shell_join(&shutdown);
     strbuf_addf(script,
                 "finish() {\n  rm -f \"$work/" WORK_CREDENTIALS
@@ -50,8 +49,8 @@ bool compile_write_credentials(const struct plan *plan, struct error *err)
         "exec cat \"/proc/$(cat \"${0%/*}/pid\")/fd/9\"\n";
     if (!plan->remote.headers)
         return true;
-    auto_free char *helper_path = path_join(plan->work, WORK_CREDENTIAL_HELPER);
-    auto_free char *path = path_join(plan->work, WORK_CREDENTIALS);
+    auto_free char *helper_path = path_join(plan->slot.work, WORK_CREDENTIAL_HELPER);
+    auto_free char *path = path_join(plan->slot.work, WORK_CREDENTIALS);
     json_auto_t *reply = json_pack("{sO}", "headers", plan->remote.headers);
     auto_free char *text = json_pretty(reply);
     return fs_write(helper_path, helper, strlen(helper), 0700, err) && fs_write(path, text, strlen(text), 0600, err);
@@ -60,13 +59,13 @@ bool compile_write_credentials(const struct plan *plan, struct error *err)
 /* Bazel keeps the file's mode, and writes its whole environment there. */
 static bool empty_events(const struct plan *plan, struct error *err)
 {
-    auto_free char *path = path_join(plan->work, WORK_EVENTS);
+    auto_free char *path = path_join(plan->slot.work, WORK_EVENTS);
     return fs_write(path, "", 0, 0600, err);
 }
 
 static void remove_from_work(const struct plan *plan, const char *name)
 {
-    auto_free char *path = path_join(plan->work, name);
+    auto_free char *path = path_join(plan->slot.work, name);
     unlink(path);
 }
 
@@ -90,15 +89,12 @@ bool compile_run_script(struct build *build, const char *script, int *status, st
 
 bool compile_copy_repository(struct build *build, const char *name, char **copy, struct error *err)
 {
-    auto_places struct places seen = {0};
-    runner_places(&build->runner, &seen);
-    auto_free char *base = bazel_output_base(&build->runner);
     struct bazel_attempt attempt = compile_first_attempt(&build->runner);
     attempt.without_overrides = true;
     auto_strlist struct strlist words = {0};
-    strlist_push(&words, "copy_repository", name, base);
-    strlist_addf(&words, "%s/" WORK_REPOSITORY_PREFIX "%s", seen.work, name);
-    bazel_build_command(&build->runner, &attempt, &words);
+    strlist_push(&words, "copy_repository", name, build->runner.seen.output_base);
+    strlist_addf(&words, "%s/" WORK_REPOSITORY_PREFIX "%s", build->runner.seen.work, name);
+    bazel_build_command(build->plan, &build->runner.seen, &attempt, &words);
     strlist_addf(&words, "@%s//:xlabuild_only_fetches", name);
     auto_strbuf struct strbuf script = {0};
     compile_script_start(&build->runner, &script);
@@ -106,7 +102,7 @@ bool compile_copy_repository(struct build *build, const char *name, char **copy,
 
     log_info("fetching the repository '%s' to patch it", name);
     uint64_t offset = build_log_offset(build);
-    *copy = xformat("%s/" WORK_REPOSITORY_PREFIX "%s", build->plan->work, name);
+    *copy = xformat("%s/" WORK_REPOSITORY_PREFIX "%s", build->plan->slot.work, name);
     int status = 0;
     struct stat found;
     if (!compile_run_script(build, script.data, &status, err))
@@ -119,11 +115,10 @@ bool compile_copy_repository(struct build *build, const char *name, char **copy,
 
 bool compile_prepare(struct build *build, struct error *err)
 {
-    const char *name = NULL;
-    json_t *patches = NULL;
-    json_object_foreach (json_at(build->plan->settings, "repository_patches"), name, patches) {
+    for_each (entry, build->plan->spec.repositories) {
         auto_free char *copy = NULL;
-        if (!compile_copy_repository(build, name, &copy, err) || !workspace_patch(build->plan, patches, copy, err))
+        if (!compile_copy_repository(build, entry->repository, &copy, err) ||
+            !workspace_patch(build->plan, &entry->patches, copy, err))
             return false;
     }
     return true;
@@ -138,7 +133,7 @@ void compile_finish(const struct build *build)
 static bool attempt_build(struct build *build, const struct bazel_attempt *attempt, int *status, struct error *err)
 {
     auto_strlist struct strlist argv = {0};
-    bazel_build_command(&build->runner, attempt, &argv);
+    bazel_build_command(build->plan, &build->runner.seen, attempt, &argv);
     strlist_add_list(&argv, &build->plan->labels);
     auto_free char *line = shell_join(&argv);
     auto_strbuf struct strbuf script = {0};
@@ -158,7 +153,7 @@ static bool attempt_build(struct build *build, const struct bazel_attempt *attem
  */
 static bool export_outputs(struct build *build, struct error *err)
 {
-    auto_free char *events = path_join(build->plan->work, WORK_EVENTS);
+    auto_free char *events = path_join(build->plan->slot.work, WORK_EVENTS);
     auto_bazel_outputs struct bazel_outputs outputs = {0};
     auto_strbuf struct strbuf script = {0};
     if (!bazel_outputs_read(events, &outputs, err) || !exports_script(&build->runner, &outputs, &script, err))

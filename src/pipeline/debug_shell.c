@@ -13,7 +13,7 @@ static bool write_program(const struct runner *runner, const char *name, const c
 {
     auto_free char *search = runner_path(runner);
     auto_free char *quoted = shell_quote(search);
-    auto_free char *path = xformat("%s/bin/%s", runner->plan->work, name);
+    auto_free char *path = xformat("%s/bin/%s", runner->plan->slot.work, name);
     auto_free char *text = xformat("#!/bin/sh\nPATH=%s\nexec %s\n", quoted, command);
     return fs_write(path, text, strlen(text), 0700, err);
 }
@@ -23,8 +23,8 @@ static bool write_programs(const struct runner *runner, struct error *err)
     auto_strlist struct strlist startup = {0};
     auto_strlist struct strlist flags = {0};
     struct bazel_attempt attempt = compile_first_attempt(runner);
-    bazel_startup(runner, &startup);
-    bazel_build_command(runner, &attempt, &flags);
+    bazel_startup(runner->plan, &runner->seen, &startup);
+    bazel_build_command(runner->plan, &runner->seen, &attempt, &flags);
     auto_free char *start = shell_join(&startup);
     auto_free char *build = shell_join(&flags);
     auto_free char *labels = shell_join(&runner->plan->labels);

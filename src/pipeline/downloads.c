@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "net/download.h"
-#include "store/layout.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -57,22 +56,20 @@ static bool published_checksum(const struct plan *plan, const char *url, char he
     auto_free char *first_word = xstrndup(strbuf_text(&list), strcspn(strbuf_text(&list), " \t\r\n"));
     if (!sha256_parse(first_word, hex))
         return error_set(err, STATUS_CHECK, "'%s' holds no SHA-256", list_url);
-    auto_free char *release = plan_bazel_release(plan);
     log_info("the recipe pins no checksum for this Bazel; to pin the published one, add \"%s\": \"%s\" to bazel.sha256",
-             release, hex);
+             plan->bazel_release, hex);
     return atomic_file_write(record, hex, strlen(hex), 0644, err);
 }
 
 static bool fetch_bazel(const struct plan *plan, struct error *err)
 {
-    const char *url = json_text(plan->settings, "bazel.url");
-    auto_free char *release = plan_bazel_release(plan);
-    const char *pinned = json_string_value(json_object_get(json_at(plan->settings, "bazel.sha256"), release));
+    const char *url = plan->spec.bazel.url;
+    const char *pinned = pairs_find(&plan->spec.bazel.sha256, plan->bazel_release);
     char published[SHA256_HEX_SIZE];
     if ((pinned || published_checksum(plan, url, published, err)) &&
         fetch_file(plan, url, pinned ? pinned : published, plan->bazel, err))
         return true;
-    error_context(err, "cannot get Bazel %s", release);
+    error_context(err, "cannot get Bazel %s", plan->bazel_release);
     return error_hint(err, "check the network, or name a Bazel that you have with --bazel");
 }
 
@@ -106,33 +103,31 @@ static bool take_member(const char *bundle, const char *member, const char *to, 
                      state == ARCHIVE_EOF ? "it holds no such file" : archive_error_string(reader));
 }
 
-static char *bundle_path(const struct plan *plan, const json_t *entry)
+static char *bundle_path(const struct plan *plan, const struct bundled_file *entry)
 {
-    return xformat("%s/" CACHE_DOWNLOADS "/%s/file", plan->cache, json_text(entry, "sha256"));
+    return cache_path(plan->slot.cache, CACHE_DOWNLOADS, "%s/file", entry->sha256);
 }
 
-char *downloads_content_path(const struct plan *plan, const json_t *entry)
+char *downloads_content_path(const struct plan *plan, const struct bundled_file *entry)
 {
-    const char *member = json_text(entry, "member");
+    const char *member = entry->member;
     if (!member)
         return bundle_path(plan, entry);
     char hex[SHA256_HEX_SIZE];
     sha256_bytes(member, strlen(member), hex);
-    return xformat("%s/download-%.16s-%.16s", plan->work, json_text(entry, "sha256"), hex);
+    return xformat("%s/download-%.16s-%.16s", plan->slot.work, entry->sha256, hex);
 }
 
 bool downloads_fetch(const struct plan *plan, struct error *err)
 {
-    if (plan_downloads_bazel(plan) && !fetch_bazel(plan, err))
+    if (plan->bazel_release && !fetch_bazel(plan, err))
         return false;
-    const char *name = NULL;
-    json_t *entry = NULL;
-    json_object_foreach (json_at(plan->settings, "contents.downloads"), name, entry) {
+    for_each (entry, plan->spec.downloads) {
         auto_free char *bundle = bundle_path(plan, entry);
         auto_free char *content = downloads_content_path(plan, entry);
-        if (!fetch_file(plan, json_text(entry, "url"), json_text(entry, "sha256"), bundle, err) ||
-            (json_text(entry, "member") && !take_member(bundle, json_text(entry, "member"), content, err)))
-            return error_context(err, "cannot get '%s'", name);
+        if (!fetch_file(plan, entry->url, entry->sha256, bundle, err) ||
+            (entry->member && !take_member(bundle, entry->member, content, err)))
+            return error_context(err, "cannot get '%s'", entry->name);
     }
     return true;
 }

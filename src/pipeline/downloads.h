@@ -8,4 +8,4 @@
 bool downloads_fetch(const struct plan *plan, struct error *err);
 
 /* Where downloads_fetch puts the file for this entry of "contents.downloads". */
-NEVER_NULL char *downloads_content_path(const struct plan *plan, const json_t *entry);
+NEVER_NULL char *downloads_content_path(const struct plan *plan, const struct bundled_file *entry);

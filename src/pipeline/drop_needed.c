@@ -6,21 +6,16 @@
 
 #include <fnmatch.h>
 
-static const json_t *patterns(const struct plan *plan)
-{
-    return json_at(plan->settings, "contents.drop_needed");
-}
-
 void drop_needed_script_check(const struct plan *plan, struct strbuf *script)
 {
-    if (json_array_size(patterns(plan)))
+    if (plan->spec.drop_needed.count)
         script_add_words(script, WORDS("require_program", "patchelf", "contents.drop_needed"));
 }
 
 static bool is_unwanted(const struct plan *plan, const char *needed)
 {
-    for (size_t i = 0; i < json_array_size(patterns(plan)); i++)
-        if (fnmatch(json_string_value(json_array_get(patterns(plan), i)), needed, 0) == 0)
+    for_each (pattern, plan->spec.drop_needed)
+        if (fnmatch(*pattern, needed, 0) == 0)
             return true;
     return false;
 }
@@ -52,9 +47,7 @@ static bool drop_from(const struct runner *runner, const char *name, struct erro
         return false;
     if (!unwanted.count)
         return true;
-    auto_places struct places seen = {0};
-    runner_places(runner, &seen);
-    auto_free char *library = xformat("%s/" WORK_LIBRARY_PREFIX "%s", seen.work, name);
+    auto_free char *library = xformat("%s/" WORK_LIBRARY_PREFIX "%s", runner->seen.work, name);
     auto_strbuf struct strbuf script = {0};
     script_add_words(&script, WORDS("chmod", "u+w", library));
     for (size_t i = 0; i < unwanted.count; i++) {
@@ -71,10 +64,8 @@ static bool drop_from(const struct runner *runner, const char *name, struct erro
 
 bool drop_needed_run(const struct runner *runner, struct error *err)
 {
-    const char *name = NULL;
-    json_t *label = NULL;
-    json_object_foreach (json_at(runner->plan->settings, "contents.libraries"), name, label)
-        if (json_array_size(patterns(runner->plan)) && !drop_from(runner, name, err))
+    for_each (library, runner->plan->spec.libraries)
+        if (runner->plan->spec.drop_needed.count && !drop_from(runner, library->name, err))
             return false;
     return true;
 }

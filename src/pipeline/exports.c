@@ -68,21 +68,17 @@ static bool add_export(const struct bazel_outputs *outputs, const char *label, c
 bool exports_script(const struct runner *runner, const struct bazel_outputs *outputs, struct strbuf *script,
                     struct error *err)
 {
-    auto_places struct places seen = {0};
-    runner_places(runner, &seen);
-    const char *name = NULL;
-    json_t *label = NULL;
-    json_object_foreach (json_at(runner->plan->settings, "contents.libraries"), name, label) {
-        auto_free char *to = xformat("%s/" WORK_LIBRARY_PREFIX "%s", seen.work, name);
-        if (!add_export(outputs, json_string_value(label), name, to, script, err))
+    for_each (library, runner->plan->spec.libraries) {
+        auto_free char *to = xformat("%s/" WORK_LIBRARY_PREFIX "%s", runner->seen.work, library->name);
+        if (!add_export(outputs, library->value, library->name, to, script, err))
             return false;
     }
-    const char *headers = json_text(runner->plan->settings, "contents.headers");
+    const char *headers = runner->plan->spec.headers;
     if (!headers)
         return true;
     auto_free char *list_name = xformat("%s.txt", strchr(headers, ':') + 1);
-    auto_free char *list = path_join(seen.work, WORK_HEADER_LIST);
-    auto_free char *tar = path_join(seen.work, WORK_HEADERS);
+    auto_free char *list = path_join(runner->seen.work, WORK_HEADER_LIST);
+    auto_free char *tar = path_join(runner->seen.work, WORK_HEADERS);
     if (!add_export(outputs, headers, list_name, list, script, err))
         return false;
     script_add_words(script, WORDS("export_headers", list, tar));
@@ -92,7 +88,7 @@ bool exports_script(const struct runner *runner, const struct bazel_outputs *out
 static bool plain_file(const struct plan *plan, const char *name, char **path, struct error *err)
 {
     struct stat status;
-    *path = path_join(plan->work, name);
+    *path = path_join(plan->slot.work, name);
     return (lstat(*path, &status) == 0 && S_ISREG(status.st_mode)) ||
            error_set(err, STATUS_BUILD, "the build left no ordinary file at '%s'", *path);
 }
@@ -109,7 +105,7 @@ static bool is_reported(const json_t *reported, const char *path)
 
 bool exports_check_headers(const struct plan *plan, const struct bazel_outputs *outputs, struct error *err)
 {
-    const char *label = json_text(plan->settings, "contents.headers");
+    const char *label = plan->spec.headers;
     if (!label)
         return true;
     auto_free char *list = NULL;
@@ -146,38 +142,36 @@ static bool list_headers(const struct plan *plan, struct pack_list *list, struct
     auto_free char *tar = NULL;
     auto_free char *folder = xformat("%s/include", plan->recipe->archive);
     return plain_file(plan, WORK_HEADER_LIST, &names, err) && plain_file(plan, WORK_HEADERS, &tar, err) &&
-           headers_list(names, tar, json_at(plan->settings, "contents.header_rules"), folder, list, err);
+           headers_list(names, tar, plan->spec.header_rules, folder, list, err);
 }
 
 bool exports_list(const struct plan *plan, struct pack_list *list, struct error *err)
 {
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (json_at(plan->settings, "contents.libraries"), name, value) {
+    for_each (library, plan->spec.libraries) {
         auto_free char *path = NULL;
-        auto_free char *place = xformat("%s/lib/%s", plan->recipe->archive, name);
-        if (!exports_library(plan, name, &path, err) || !pack_list_add_file(list, place, path, true, err))
+        auto_free char *place = xformat("%s/lib/%s", plan->recipe->archive, library->name);
+        if (!exports_library(plan, library->name, &path, err) || !pack_list_add_file(list, place, path, true, err))
             return false;
     }
-    json_object_foreach (json_at(plan->settings, "contents.downloads"), name, value) {
-        auto_free char *path = downloads_content_path(plan, value);
-        auto_free char *place = path_join(plan->recipe->archive, name);
-        if (json_text(value, "member")) {
+    for_each (entry, plan->spec.downloads) {
+        auto_free char *path = downloads_content_path(plan, entry);
+        auto_free char *place = path_join(plan->recipe->archive, entry->name);
+        if (entry->member) {
             auto_free char *file = steal(path);
             if (!plain_file(plan, path_basename(file), &path, err))
                 return false;
         }
-        if (!pack_list_add_file(list, place, path, text_starts(name, "lib/"), err))
+        if (!pack_list_add_file(list, place, path, text_starts(entry->name, "lib/"), err))
             return false;
     }
-    return !json_text(plan->settings, "contents.headers") || list_headers(plan, list, err);
+    return !plan->spec.headers || list_headers(plan, list, err);
 }
 
 void exports_keep_profile(const struct plan *plan)
 {
     auto_error struct error ignored = {0};
     auto_free char *profile = NULL;
-    auto_free char *kept = path_join(plan->slot_folder, WORK_PROFILE);
+    auto_free char *kept = slot_file(&plan->slot, WORK_PROFILE);
     if (plain_file(plan, WORK_PROFILE, &profile, &ignored))
         atomic_file_copy(profile, kept, 0644, &ignored);
 }
@@ -186,7 +180,7 @@ void exports_discard(const struct plan *plan)
 {
     auto_strlist struct strlist paths = {0};
     for (const char *const *pattern = WORDS(WORK_LIBRARY_PREFIX "*", WORK_HEADERS, "download-*"); *pattern; pattern++)
-        fs_glob(plan->work, *pattern, &paths);
+        fs_glob(plan->slot.work, *pattern, &paths);
     for (size_t i = 0; i < paths.count; i++)
         unlink(paths.items[i]);
 }

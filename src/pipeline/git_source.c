@@ -9,7 +9,6 @@
 #include "base/tree.h"
 #include "pipeline/git.h"
 #include "pipeline/submodules.h"
-#include "store/layout.h"
 
 #include <string.h>
 #include <sys/time.h>
@@ -54,8 +53,8 @@ static char *pick_ref(const char *listing, const char *name)
 
 bool git_source_resolve(const struct plan *plan, char **commit, struct error *err)
 {
-    const char *url = json_text(plan->settings, "source.git");
-    const char *name = json_text(plan->settings, "source.revision");
+    const char *url = plan->spec.git;
+    const char *name = plan->spec.revision;
     if (is_commit(name)) {
         *commit = text_lower(xstrdup(name));
         return true;
@@ -106,9 +105,9 @@ static bool fetch(struct git git, const char *url, const char *commit, struct er
 static bool write_files(const struct plan *plan, const struct checkout *wanted, struct strbuf *folders,
                         struct error *err)
 {
-    auto_free char *repository = xformat("%s/" CACHE_GIT "/%s", plan->cache, wanted->commit);
-    auto_free char *lock_path = xformat("%s/" CACHE_LOCKS "/git-%s", plan->cache, wanted->commit);
-    auto_free char *index = path_join(plan->work, GIT_INDEX);
+    auto_free char *repository = cache_path(plan->slot.cache, CACHE_GIT, "%s", wanted->commit);
+    auto_free char *lock_path = cache_path(plan->slot.cache, CACHE_LOCKS, "git-%s", wanted->commit);
+    auto_free char *index = path_join(plan->slot.work, GIT_INDEX);
     auto_lock struct lock lock = LOCK_INIT;
     if (!lock_acquire(&lock, lock_path, LOCK_EXCLUSIVE, "fetching the same source", err) ||
         !fs_make_parent(repository, err))
@@ -189,5 +188,5 @@ static bool check_out(const struct plan *plan, const struct checkout *wanted, st
 bool git_source_checkout(const struct plan *plan, const char *commit, const char *to, struct strlist *missing,
                          struct error *err)
 {
-    return check_out(plan, &(struct checkout){json_text(plan->settings, "source.git"), commit, to}, missing, err);
+    return check_out(plan, &(struct checkout){plan->spec.git, commit, to}, missing, err);
 }

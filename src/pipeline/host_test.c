@@ -50,10 +50,10 @@ static void blame_host_if_unfit(const struct recipe *recipe, const char *archive
     }
 }
 
-static bool check_testable(const struct recipe *recipe, const struct variant *variant, const json_t *settings,
+static bool check_testable(const struct recipe *recipe, const struct variant *variant, const struct spec *spec,
                            struct error *err)
 {
-    if (!archive_test_exists(settings)) {
+    if (!spec->test.program) {
         error_set(err, STATUS_USAGE, "the recipe '%s' has no test", recipe->name);
         return error_hint(err, "name a program under \"test\" in the recipe, or use 'xlabuild audit --host'");
     }
@@ -79,7 +79,9 @@ bool host_test_run(const struct recipe *recipe, const struct variant *variant, c
                    const char *compiler, struct error *err)
 {
     json_auto_t *settings = variant_settings(recipe, variant);
-    if (!check_testable(recipe, variant, settings, err))
+    auto_spec struct spec spec = {0};
+    spec_read(settings, &spec);
+    if (!check_testable(recipe, variant, &spec, err))
         return false;
     auto_free char *temporary = path_absolute(env_text("TMPDIR") ? env_text("TMPDIR") : "/tmp");
     auto_free char *root = path_join(temporary, "xlabuild-test-XXXXXX");
@@ -89,7 +91,7 @@ bool host_test_run(const struct recipe *recipe, const struct variant *variant, c
     }
     auto_free char *folder = path_join(root, "work");
     auto_free char *log = path_join(root, "test.log");
-    struct archive_test test = {settings, archive, compiler, folder, folder, log, run_here, NULL};
+    struct archive_test test = {&spec, archive, compiler, folder, folder, log, run_here, NULL};
     bool untried = false;
     bool passed = run_logged(&test, &untried, err);
     auto_error struct error ignored = {0};

@@ -8,14 +8,13 @@
 #include "base/tree.h"
 #include "engine/container.h"
 #include "plan/dockerfile.h"
-#include "store/layout.h"
 #include "store/space.h"
 
 /* The client reads the context, and Docker's snap may read little but its own folder. */
 static char *context_path(const struct plan *plan, const struct engine *engine)
 {
-    if (!engine_confinement(engine, plan->work))
-        return path_join(plan->work, "image");
+    if (!engine_confinement(engine, plan->slot.work))
+        return path_join(plan->slot.work, "image");
     auto_free char *path = xformat("~/snap/docker/common/%s", path_basename(plan->image));
     auto_free char *plain = text_replace(path, ":", "-");
     return path_absolute(plain);
@@ -24,7 +23,7 @@ static char *context_path(const struct plan *plan, const struct engine *engine)
 void image_command(const struct plan *plan, const struct engine *engine, struct strlist *argv)
 {
     auto_free char *context = context_path(plan, engine);
-    image_build_command(engine, plan->image, &plan->variant.platform, plan->options->network, context, argv);
+    image_build_command(engine, plan->image, &plan->builder, plan->options->network, context, argv);
 }
 
 static bool build_image(struct build *build, struct error *err)
@@ -50,7 +49,7 @@ static bool build_image(struct build *build, struct error *err)
         .argv = &argv, .on_line = watch_line, .on_tick = watch_tick, .context = &watch};
     bool ran = process_run(&process, err);
     auto_error struct error stays = {0};
-    if (!path_is_under(context, plan->work))
+    if (!path_is_under(context, plan->slot.work))
         tree_remove(context, &stays);
     if (!ran)
         return false;
@@ -58,7 +57,7 @@ static bool build_image(struct build *build, struct error *err)
         return error_move(err, &watch.reason);
     if (process.status == 0)
         return true;
-    if (!resources_check_after_failure(plan, &build->engine, watch.disk_reported_full, err))
+    if (!space_check_after_failure(&plan->slot, &build->engine, watch.disk_reported_full, err))
         return error_context(err, "the image did not build");
     return build_fail(build, offset, "the image did not build", NULL, err);
 }
@@ -70,7 +69,7 @@ bool image_ensure(struct build *build, struct error *err)
     if ((*id = image_id(&build->engine, plan->image)))
         return true;
     /* Targets can share an image, and whoever waited finds it built. */
-    auto_free char *lock_path = xformat("%s/" CACHE_LOCKS "/%s", plan->cache, path_basename(plan->image));
+    auto_free char *lock_path = cache_path(plan->slot.cache, CACHE_LOCKS, "%s", path_basename(plan->image));
     auto_lock struct lock lock = LOCK_INIT;
     if (!lock_acquire(&lock, lock_path, LOCK_EXCLUSIVE, "building the same image", err))
         return false;

@@ -32,12 +32,11 @@ static char *package_of(const char *build_file)
 static char *own_rules(const struct plan *plan)
 {
     auto_free char *workspace = workspace_path(plan);
-    auto_strlist struct strlist destinations = {0};
-    json_add_keys(&destinations, json_at(plan->settings, "files"));
+
     struct strbuf query = {0};
     strbuf_add(&query, "set(");
-    for (size_t i = 0; i < destinations.count; i++) {
-        const char *name = destinations.items[i];
+    for_each (file, plan->spec.files) {
+        const char *name = file->name;
         auto_free char *path = path_join(workspace, name);
         auto_free char *package = package_of(name);
         auto_strlist struct strlist builds = {0};
@@ -58,17 +57,17 @@ static void add_built_labels(const struct plan *plan, struct strlist *labels)
     json_t *value = NULL;
     json_object_foreach (json_at(plan->recipe->json, "targets"), target, value) {
         json_auto_t *settings = variant_settings(plan->recipe, &(struct variant){target, plan->variant.platform});
-        const char *file = NULL;
-        json_t *label = NULL;
-        json_object_foreach (json_at(settings, "contents.libraries"), file, label)
-            strlist_add_once(labels, json_string_value(label));
+        auto_spec struct spec spec = {0};
+        spec_read(settings, &spec);
+        for_each (library, spec.libraries)
+            strlist_add_once(labels, library->value);
     }
 }
 
 static void add_query(const struct runner *runner, const char *const *words, const char *file, struct strbuf *script)
 {
     auto_strlist struct strlist argv = {0};
-    bazel_query_command(runner, &argv);
+    bazel_query_command(runner->plan, &runner->seen, &argv);
     strlist_add_array(&argv, words);
     auto_free char *line = shell_join(&argv);
     strbuf_addf(script, "supervise %s >\"$work/%s\"\n", line, file);
@@ -153,8 +152,8 @@ static bool note_candidates(struct tree_entry *entry, void *lost, struct error *
 
 static bool compare(const struct build *build, struct strlist *named, json_t *lost, struct error *err)
 {
-    auto_free char *named_file = path_join(build->plan->work, NAMED_FILE);
-    auto_free char *found_file = path_join(build->plan->work, FOUND_FILE);
+    auto_free char *named_file = path_join(build->plan->slot.work, NAMED_FILE);
+    auto_free char *found_file = path_join(build->plan->slot.work, FOUND_FILE);
     auto_free char *workspace = workspace_path(build->plan);
     auto_strlist struct strlist found = {0};
     auto_strlist struct strlist log = {0};
@@ -177,7 +176,7 @@ bool lost_labels_find(struct build *build, json_t *lost, struct error *err)
     auto_strlist struct strlist named = {0};
     add_built_labels(build->plan, &named);
     auto_free char *script = query_script(build, &named);
-    auto_free char *found_file = path_join(build->plan->work, FOUND_FILE);
+    auto_free char *found_file = path_join(build->plan->slot.work, FOUND_FILE);
     uint64_t offset = build_log_offset(build);
     int status = 0;
     if (!compile_run_script(build, script, &status, err))

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "engine/container.h"
 #include "pipeline/workspace.h"
 #include "plan/user_flags.h"
 
@@ -17,19 +18,9 @@ static const char *const source_flags[] = {"--inject_repository",
                                            "--vendor_dir",
                                            NULL};
 
-/* Short flags may be run together, as in "-iv". */
-static bool mounts(const char *flag)
-{
-    return text_starts(flag, "--volume") || text_starts(flag, "--mount") ||
-           (flag[0] == '-' && flag[1] != '-' && strchr(flag, 'v'));
-}
-
 static bool sees_this_machine(const struct plan *plan)
 {
-    for (size_t i = 0; i < plan->engine_flags.count; i++)
-        if (mounts(plan->engine_flags.items[i]))
-            return true;
-    return plan->options->on_host;
+    return plan->options->on_host || container_flags_mount(&plan->engine_flags);
 }
 
 static bool leaves_workspace(const char *path)

@@ -101,7 +101,7 @@ static bool explain_refusal(struct git git, const char *file, const char *text, 
 
 bool patch_apply(const struct plan *plan, const char *patch, const char *folder, struct error *err)
 {
-    auto_free char *file = path_join(plan->work, "patch");
+    auto_free char *file = path_join(plan->slot.work, "patch");
     CLEANUP(readings_clear) struct readings readings = {0};
     if (!resource_copy(patch, NULL, file, err) || !read_patch(file, &readings, err))
         return false;

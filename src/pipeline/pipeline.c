@@ -17,23 +17,21 @@ static bool pack_stage(struct build *build, struct error *err)
 {
     const struct plan *plan = build->plan;
     auto_free char *description = json_pretty(build->inputs.description);
-    auto_free char *info = path_join(plan->work, "build-info.json");
+    auto_free char *info = path_join(plan->slot.work, "build-info.json");
     auto_free char *info_place = path_join(plan->recipe->archive, "build-info.json");
-    auto_free char *unchecked = slot_unchecked_path(plan);
-    auto_pack_list struct pack_list list = {0};
+    auto_pack_list struct pack_list list = {.mtime = build->mtime};
     return drop_needed_run(&build->runner, err) && exports_list(plan, &list, err) &&
            fs_write(info, description, strlen(description), 0644, err) &&
            pack_list_add_file(&list, info_place, info, false, err) &&
-           pack_write(&list, unchecked, 0, &build->packed, err);
+           pack_write(&list, plan->slot.unchecked, 0, &build->packed, err);
 }
 
 static bool audit_stage(struct build *build, struct error *err)
 {
     const struct plan *plan = build->plan;
-    auto_free char *unchecked = slot_unchecked_path(plan);
     /* The recipe's ceilings are a promise about its own image, not about one that the user chose. */
     struct audit_gate gate = {.soft_ceilings = plan->options->on_host || plan->options->base_image};
-    return audit_with_recipe(plan->recipe, unchecked, &gate, err);
+    return audit_with_recipe(plan->recipe, plan->slot.unchecked, &gate, err);
 }
 
 static bool check_archive(struct build *build, struct error *err)
@@ -41,23 +39,22 @@ static bool check_archive(struct build *build, struct error *err)
     if (build_stage(build, "audit", audit_stage, err) &&
         (!test_stage_wanted(build->plan) || build_stage(build, "test", test_stage_run, err)))
         return true;
-    auto_free char *unchecked = slot_unchecked_path(build->plan);
-    log_warn("the archive is kept at '%s'", unchecked);
+    log_warn("the archive is kept at '%s'", build->plan->slot.unchecked);
     return false;
 }
 
 static bool publish(const struct build *build, struct slot_record *record, struct error *err)
 {
     const struct plan *plan = build->plan;
-    auto_free char *unchecked = slot_unchecked_path(plan);
-    auto_free char *waiting_room = path_dirname(unchecked);
+    auto_free char *waiting_room = path_dirname(plan->slot.unchecked);
     record->size = build->packed.size;
     record->untested = plan->options->no_test;
     memcpy(record->sha256, build->packed.sha256, SHA256_HEX_SIZE);
     memcpy(record->fingerprint, build->inputs.fingerprint, SHA256_HEX_SIZE);
     exports_discard(plan);
-    if (!fs_make_parent(plan->archive, err) || !slot_write(plan, record, build->uncovered, err) ||
-        !fs_rename(unchecked, plan->archive, err))
+    if (!fs_make_parent(plan->slot.archive, err) ||
+        !slot_write(&plan->slot, record, &plan->run_env, build->uncovered, err) ||
+        !fs_rename(plan->slot.unchecked, plan->slot.archive, err))
         return false;
     rmdir(waiting_room);
     return true;
@@ -68,7 +65,7 @@ static bool run_stages(struct build *build, bool current, struct build_report *r
     bool analysis = build->plan->options->analyze_only;
     report->outcome = analysis ? OUTCOME_ANALYZED : OUTCOME_BUILT;
     /* Before anything can fail, so that a script that ignores the failure finds no stale archive. */
-    if (!analysis && !current && !slot_retire(build->plan, err))
+    if (!analysis && !current && !slot_retire(&build->plan->slot, err))
         return false;
     if (!build_begin(build, SLOT_LOG, err) || !build_prepare(build, err) ||
         !build_stage(build, "bazel", compile_run, err))
@@ -80,21 +77,22 @@ static bool run_stages(struct build *build, bool current, struct build_report *r
 bool pipeline_run(const struct plan *plan, double deadline, struct build_report *report, struct error *err)
 {
     auto_build struct build build = BUILD_INIT;
-    uint64_t time_stamp = 0;
+
     *report = (struct build_report){.outcome = OUTCOME_UNCHANGED};
-    if (!pack_time(&time_stamp, err) || !build_open(&build, plan, deadline, err)) {
+    if (!pack_time(plan->options->variables.source_date_epoch, &build.mtime, err) ||
+        !build_open(&build, plan, deadline, err)) {
         build_give_up(&build, plan);
         return false;
     }
-    bool current = slot_is_current(plan, build.inputs.fingerprint, build.uncovered, &report->record) &&
+    bool current = slot_is_current(&plan->slot, build.inputs.fingerprint, build.uncovered, &report->record) &&
                    !(report->record.untested && test_stage_wanted(plan));
     /* Another card can take the same archive, yet need other settings to run it. */
     if (current && !plan->options->force && !plan->options->analyze_only)
-        return slot_write(plan, &report->record, NULL, err);
+        return slot_write(&plan->slot, &report->record, &plan->run_env, NULL, err);
 
     bool done = run_stages(&build, current, report, err);
     if (!done && err->status == STATUS_BUILD)
-        resources_check_after_failure(plan, build.runner.engine, false, err);
+        space_check_after_failure(&plan->slot, build.runner.engine, false, err);
     /* For `explain`, which knows a failure of xlabuild's own by this word. */
     if (!done)
         log_detail("%s: %.*s", error_is_stop(err) ? "stopped" : "failed", (int)strcspn(err->message, "\n"),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pipeline/build.h"
-#include "store/slot.h"
+#include "store/record.h"
 
 enum build_outcome { OUTCOME_BUILT, OUTCOME_UNCHANGED, OUTCOME_ANALYZED };
 

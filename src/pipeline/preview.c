@@ -23,7 +23,8 @@ static json_t *commands(const struct plan *plan)
     auto_engine struct engine engine = {0};
     engine_assume(plan->options->engine, &engine);
     /* The real key needs the image. */
-    struct runner runner = {.plan = plan, .engine = plan->options->on_host ? NULL : &engine, .toolchain = "TOOLCHAIN"};
+    CLEANUP(runner_clear) struct runner runner = {.plan = plan, .engine = plan->options->on_host ? NULL : &engine};
+    runner_locate(&runner, "TOOLCHAIN");
     json_t *all = json_object();
     if (runner.engine) {
         auto_strlist struct strlist image = {0};
@@ -35,7 +36,7 @@ static json_t *commands(const struct plan *plan)
     }
     auto_strlist struct strlist bazel = {0};
     struct bazel_attempt attempt = compile_first_attempt(&runner);
-    bazel_build_command(&runner, &attempt, &bazel);
+    bazel_build_command(plan, &runner.seen, &attempt, &bazel);
     strlist_add_list(&bazel, &plan->labels);
     json_object_set_new(all, "bazel", json_from_list(&bazel));
     return all;
@@ -43,20 +44,20 @@ static json_t *commands(const struct plan *plan)
 
 static json_t *setting(const struct plan *plan, const char *path, json_t *(*otherwise)(void))
 {
-    const json_t *value = json_at(plan->settings, path);
+    const json_t *value = json_at(plan->stated, path);
     return value ? json_deep_copy(value) : otherwise();
 }
 
 json_t *preview_json(const struct plan *plan)
 {
-    const char *version = plan_downloads_bazel(plan) ? json_text(plan->settings, "bazel.version") : NULL;
+    const char *version = plan->bazel_release ? plan->spec.bazel.version : NULL;
     json_t *preview = json_pack(
         "{ss ss ss ss ss ss so so s{ss? so} ss? so so so so}", "recipe", plan->recipe->name, "version",
         plan->recipe->version, "target", plan->variant.target, "platform", plan->variant.platform.name, "mode",
-        plan->mode, "slot", plan->slot, "source", setting(plan, "source", json_object), "patches",
+        plan->mode, "slot", plan->slot.name, "source", setting(plan, "source", json_object), "patches",
         setting(plan, "patches", json_array), "bazel", "version", version, "path", json_from_text(plan->bazel), "image",
         plan->image, "variables", setting(plan, "variables", json_object), "run_env", json_from_list(&plan->run_env),
-        "commands", commands(plan), "archive", json_from_text(plan->archive));
+        "commands", commands(plan), "archive", json_from_text(plan->slot.archive));
     hide_secrets(preview);
     return preview;
 }

@@ -14,6 +14,7 @@
 #include "store/orphan.h"
 #include "store/space.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -43,24 +44,28 @@ void script_add_words(struct strbuf *script, const char *const *words)
     script_add(script, &list);
 }
 
-void runner_places(const struct runner *runner, struct places *places)
+void runner_locate(struct runner *runner, const char *toolchain)
 {
+    const struct plan *plan = runner->plan;
+    snprintf(runner->toolchain, sizeof runner->toolchain, "%.16s", toolchain);
+    places_on_host(&plan->slot, plan->bazel, runner->toolchain, &runner->here);
     if (runner->engine)
-        places_in_container(runner->plan, places);
+        places_in_container(plan->bazel, &runner->seen);
     else
-        places_on_host(runner->plan, runner->toolchain, places);
+        places_on_host(&plan->slot, plan->bazel, runner->toolchain, &runner->seen);
+    memcpy(runner->seen.silo, runner->toolchain, TOOLCHAIN_KEY_SIZE);
 }
 
 /* On the host, the standard folders are joined only by those in which the user keeps a program that is needed. */
 char *runner_path(const struct runner *runner)
 {
-    const char *stated = json_text(runner->plan->settings, "bazel.environment.PATH");
+    const char *stated = pairs_find(&runner->plan->spec.bazel.environment, "PATH");
     if (stated)
         return xstrdup(stated);
     auto_strlist struct strlist programs = {0};
     auto_strlist struct strlist standard = {0};
     auto_strlist struct strlist folders = {0};
-    json_add_texts(&programs, json_at(runner->plan->settings, "needs.host_programs"));
+    strlist_add_list(&programs, &runner->plan->spec.needs.host_programs);
     if (!runner->plan->bazel)
         strlist_add(&programs, "bazel");
     strlist_split(&standard, STANDARD_PATH, ":");
@@ -107,19 +112,17 @@ static void add_environment(const struct runner *runner, const char *work, struc
     /* XLA's rules unpack toolchains with tar, which as a container's root would hand them to foreign owners. */
     if (runner->engine)
         strlist_add(&set, "TAR_OPTIONS=--no-same-owner");
-    if (plan->options->bazel && json_text(plan->settings, "bazel.version"))
-        strlist_addf(&set, "USE_BAZEL_VERSION=%s", json_text(plan->settings, "bazel.version"));
+    if (plan->options->bazel && plan->spec.bazel.version)
+        strlist_addf(&set, "USE_BAZEL_VERSION=%s", plan->spec.bazel.version);
     for (const char *const *name = WORDS("GIT_SSL_CAINFO", "SSL_CERT_FILE", "PIP_CERT"); *name; name++)
         if (plan->options->ca_cert)
             strlist_addf(&set, "%s=%s/" TRUST_BUNDLE, *name, work);
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (json_at(plan->settings, "bazel.environment"), name, value)
-        if (!text_equal(name, "work"))
-            strlist_addf(&set, "%s=%s", name, json_string_value(value));
+    for_each (variable, plan->spec.bazel.environment)
+        if (!text_equal(variable->name, "work"))
+            strlist_addf(&set, "%s=%s", variable->name, variable->value);
     script_add(script, &set);
     /* Steps rely on $work, so only what they supervise gets the recipe's variable of that name. */
-    const char *namesake = json_text(plan->settings, "bazel.environment.work");
+    const char *namesake = pairs_find(&plan->spec.bazel.environment, "work");
     auto_free char *quoted = namesake ? shell_quote(namesake) : NULL;
     if (quoted)
         strbuf_addf(script, "step_recipes_work=%s\n", quoted);
@@ -127,9 +130,7 @@ static void add_environment(const struct runner *runner, const char *work, struc
 
 static bool write_script(const struct runner *runner, const struct step *step, const char *path, struct error *err)
 {
-    auto_places struct places seen = {0};
-    runner_places(runner, &seen);
-    auto_free char *work = shell_quote(seen.work);
+    auto_free char *work = shell_quote(runner->seen.work);
     auto_strbuf struct strbuf script = {0};
     auto_strlist struct strlist kept = {0};
     strlist_add(&kept, "keep_only");
@@ -137,7 +138,7 @@ static bool write_script(const struct runner *runner, const struct step *step, c
     strbuf_addf(&script, "%s\n", embedded_find("src/pipeline/driver.sh")->data);
     script_add(&script, &kept);
     strbuf_addf(&script, "work=%s\nbegin_step\n", work);
-    add_environment(runner, seen.work, &script);
+    add_environment(runner, runner->seen.work, &script);
     strbuf_addf(&script, "[ ! -d \"$work/" WORK_WORKSPACE "\" ] || cd \"$work/" WORK_WORKSPACE "\"\n%s", step->script);
     return fs_write(path, script.data, script.length, 0600, err);
 }
@@ -147,17 +148,15 @@ static char *engine_object_name(const struct plan *plan, const char *path)
 {
     char hex[SHA256_HEX_SIZE];
     sha256_bytes(path, strlen(path), hex);
-    auto_free char *slot = text_replace(plan->slot, "+", "_");
+    auto_free char *slot = text_replace(plan->slot.name, "+", "_");
     return xformat("xlabuild-%s-%.10s", slot, hex);
 }
 
 static void container_command(const struct runner *runner, bool interactive, struct strlist *argv)
 {
     const struct plan *plan = runner->plan;
-    auto_places struct places here = {0};
-    auto_places struct places seen = {0};
-    places_on_host(plan, runner->toolchain, &here);
-    places_in_container(plan, &seen);
+    const struct places here = runner->here;
+    const struct places seen = runner->seen;
     /* A VM's shared folders are slow, and on a Mac they ignore case. */
     auto_free char *volume = runner->engine->shares_folders ? engine_object_name(plan, here.output) : NULL;
     struct mount mounts[5] = {{here.work, seen.work}};
@@ -170,13 +169,13 @@ static void container_command(const struct runner *runner, bool interactive, str
         if (plan->bazel)
             mounts[count++] = (struct mount){here.bazel, seen.bazel, .read_only = true};
     }
-    auto_free char *name = engine_object_name(plan, plan->work);
+    auto_free char *name = engine_object_name(plan, plan->slot.work);
     auto_strlist struct strlist flags = {0};
     strlist_add_list(&flags, &runner->extra_flags);
     strlist_add_list(&flags, &plan->engine_flags);
     struct container container = {.name = name,
                                   .image = plan->image,
-                                  .platform = &plan->variant.platform,
+                                  .platform = &plan->builder,
                                   .mounts = mounts,
                                   .mount_count = count,
                                   .network = plan->options->offline ? "none" : plan->options->network,
@@ -188,14 +187,12 @@ static void container_command(const struct runner *runner, bool interactive, str
 
 void runner_command(const struct runner *runner, const char *script_name, bool interactive, struct strlist *argv)
 {
-    auto_places struct places seen = {0};
-    runner_places(runner, &seen);
     if (runner->engine)
         container_command(runner, interactive, argv);
     else
         strlist_add(argv, "/bin/sh");
     strlist_push(argv, "-c", launcher);
-    strlist_add_owned(argv, path_join(seen.work, script_name));
+    strlist_add_owned(argv, path_join(runner->seen.work, script_name));
 }
 
 /* Passes a step's output on, and keeps its start in case that is the engine's refusal. */
@@ -210,7 +207,7 @@ static void relay_line(void *context, const char *line)
     struct relay *relay = context;
     if (relay->opening.length < 1000 && *line)
         strbuf_addf(&relay->opening, "\n  %.500s", line);
-    relay->disk_reported_full |= resources_line_reports_full_disk(line);
+    relay->disk_reported_full |= space_line_reports_full_disk(line);
     if (relay->step->on_line)
         relay->step->on_line(relay->step->context, line);
 }
@@ -223,7 +220,7 @@ static bool relay_tick(void *context)
 
 static bool never_started(const struct runner *runner, int status, const char *said, struct error *err)
 {
-    const char *work = runner->plan->work;
+    const char *work = runner->plan->slot.work;
     if (!runner->engine)
         return error_set(err, STATUS_HOST, "cannot run a script in '%s':%s", work, said);
     const char *confinement = engine_confinement(runner->engine, work);
@@ -249,16 +246,16 @@ bool runner_run(const struct runner *runner, struct step *step, struct error *er
 {
     const struct plan *plan = runner->plan;
     auto_free char *name = xformat("step-%ld-%.0f.sh", (long)getpid(), clock_seconds() * 1000);
-    auto_free char *script = path_join(plan->work, name);
-    auto_free char *pid_file = path_join(plan->work, "pid");
-    auto_free char *container = runner->engine ? engine_object_name(plan, plan->work) : NULL;
+    auto_free char *script = path_join(plan->slot.work, name);
+    auto_free char *pid_file = path_join(plan->slot.work, "pid");
+    auto_free char *container = runner->engine ? engine_object_name(plan, plan->slot.work) : NULL;
     auto_strlist struct strlist argv = {0};
     runner_command(runner, name, step->interactive, &argv);
     auto_free char *shown = shell_join(&argv);
     log_command(shown);
     unlink(pid_file);
     if (!write_script(runner, step, script, err) ||
-        !orphan_note(plan->work, runner->engine ? runner->engine->program : NULL, container, err))
+        !orphan_note(plan->slot.work, runner->engine ? runner->engine->program : NULL, container, err))
         return false;
 
     struct relay relay = {.step = step};
@@ -276,13 +273,13 @@ bool runner_run(const struct runner *runner, struct step *step, struct error *er
     /* A client that fails may have lost its container rather than seen it end. */
     if (container && (!ran || process.status != 0))
         container_remove(runner->engine->program, container);
-    orphan_forget(plan->work);
+    orphan_forget(plan->slot.work);
     unlink(script);
     step->status = process.status;
     if (!ran || process.stopped)
         return ran;
     if (process.status != 0 && !step->interactive &&
-        !resources_check_after_failure(plan, runner->engine, relay.disk_reported_full, err))
+        !space_check_after_failure(&plan->slot, runner->engine, relay.disk_reported_full, err))
         return false;
     return fs_exists(pid_file) || never_started(runner, process.status, said, err);
 }
@@ -305,4 +302,6 @@ void runner_clear(struct runner *runner)
 {
     replace_text(&runner->image_id, NULL);
     strlist_clear(&runner->extra_flags);
+    places_clear(&runner->here);
+    places_clear(&runner->seen);
 }

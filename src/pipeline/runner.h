@@ -10,15 +10,15 @@
 
 #include "base/strbuf.h"
 #include "engine/engine.h"
+#include "plan/plan.h"
 #include "store/places.h"
-
-enum { TOOLCHAIN_KEY_SIZE = 17 };
 
 struct runner {
     const struct plan *plan;
     const struct engine *engine;        /* NULL on the host */
     char toolchain[TOOLCHAIN_KEY_SIZE]; /* until it is set, only the work folder is mounted */
-    char silo[TOOLCHAIN_KEY_SIZE];      /* what Bazel files actions under, if not .toolchain */
+    struct places here;
+    struct places seen; /* the same, as a step sees them */
     char *image_id;
     struct strlist extra_flags; /* for the engine, before the user's */
 };
@@ -34,8 +34,8 @@ struct step {
     int status;
 };
 
-/* The paths as a step sees them. */
-void runner_places(const struct runner *runner, struct places *places);
+/* Sets .toolchain, which may be "", and the places that follow from it. */
+void runner_locate(struct runner *runner, const char *toolchain);
 
 /* The PATH on which a step finds its programs. */
 NEVER_NULL char *runner_path(const struct runner *runner);

@@ -83,6 +83,6 @@ void submodules_warn_of_empty(const struct plan *plan, const char *folder)
         if (place && !fs_exists(place) && !text_equal(sibling(&settings, settings.items[i], "update"), "none"))
             log_warn("the submodule '%s' is empty; if the build needs it, run 'git submodule update --init "
                      "--recursive' in '%s'",
-                     path, json_text(plan->settings, "source.folder"));
+                     path, plan->spec.folder);
     }
 }

@@ -40,8 +40,8 @@ static void add_finding_options(const struct plan *plan, struct strlist *words)
     const struct build_options *options = plan->options;
     if (options->recipe)
         strlist_push(words, "--recipe", options->recipe);
-    if (options->output_dir)
-        strlist_push(words, "--output-dir", options->output_dir);
+    if (options->store.output_dir)
+        strlist_push(words, "--output-dir", options->store.output_dir);
 }
 
 static char *next_step(const struct plan *plan)
@@ -50,8 +50,8 @@ static char *next_step(const struct plan *plan)
     struct platform host = platform_host();
     if (!text_equal(plan->recipe->archive, exla_archive) || !platform_equal(&host, &plan->variant.platform)) {
         /* Not the current folder, where the top folder's name may be the source's. */
-        auto_free char *folder = path_join(plan->slot_folder, "unpacked");
-        strlist_push(&words, "xlabuild", "extract", plan->archive, "-C", folder);
+        auto_free char *folder = slot_file(&plan->slot, SLOT_UNPACKED);
+        strlist_push(&words, "xlabuild", "extract", plan->slot.archive, "-C", folder);
         return shell_join(&words);
     }
     strlist_push(&words, "xlabuild", "env", plan->variant.target);
@@ -76,7 +76,7 @@ static char *describe_actions(const struct action_counts *actions)
 
 static void write_step_summary(const struct plan *plan, const struct build_report *report, const char *actions)
 {
-    auto_free char *name = actions_markdown(path_basename(plan->archive));
+    auto_free char *name = actions_markdown(path_basename(plan->slot.archive));
     auto_strbuf struct strbuf page = {0};
     strbuf_addf(&page, "### %s\n\n| | |\n|---|---|\n| Size | %s |\n| SHA-256 | `%s` |\n| Actions | %s |\n", name,
                 format_size(report->record.size).text, report->record.sha256, actions);
@@ -89,11 +89,11 @@ void summary_show(const struct plan *plan, const struct build_report *report)
 {
     struct short_text took = format_duration(total_seconds(report));
     if (report->outcome == OUTCOME_ANALYZED) {
-        log_info("'%s' passed Bazel's analysis in %s; nothing was compiled", plan->slot, took.text);
+        log_info("'%s' passed Bazel's analysis in %s; nothing was compiled", plan->slot.name, took.text);
         return;
     }
     if (report->outcome == OUTCOME_UNCHANGED) {
-        log_info("'%s' is up to date; --force builds it again", plan->slot);
+        log_info("'%s' is up to date; --force builds it again", plan->slot.name);
     } else {
         auto_free char *actions = describe_actions(&report->actions);
         auto_free char *next = next_step(plan);
@@ -101,7 +101,7 @@ void summary_show(const struct plan *plan, const struct build_report *report)
         add_bars(&text, report);
         strbuf_addf(&text, "  actions    %s\n  size       %s\n  sha256     %s\n  next       %s\n", actions,
                     format_size(report->record.size).text, report->record.sha256, next);
-        log_info("built '%s' in %s", plan->slot, took.text);
+        log_info("built '%s' in %s", plan->slot.name, took.text);
         log_text(LOG_NORMAL, text.data);
         write_step_summary(plan, report, actions);
     }
@@ -117,14 +117,14 @@ json_t *summary_json(const struct plan *plan, const struct build_report *report)
     for (size_t i = 0; i < report->stage_count; i++)
         json_object_set_new(seconds, report->stages[i].name, json_real(report->stages[i].seconds));
     json_t *result = json_pack("{ss ss ss ss so s{sI sI sI} so}", "target", plan->variant.target, "platform",
-                               plan->variant.platform.name, "slot", plan->slot, "outcome", outcomes[report->outcome],
-                               "seconds", seconds, "actions", "compiled", (json_int_t)report->actions.executed,
-                               "cached", (json_int_t)report->actions.cached, "remote",
-                               (json_int_t)report->actions.remote, "run_env", json_from_list(&plan->run_env));
-    auto_free char *log = path_join(plan->slot_folder, SLOT_LOG);
+                               plan->variant.platform.name, "slot", plan->slot.name, "outcome",
+                               outcomes[report->outcome], "seconds", seconds, "actions", "compiled",
+                               (json_int_t)report->actions.executed, "cached", (json_int_t)report->actions.cached,
+                               "remote", (json_int_t)report->actions.remote, "run_env", json_from_list(&plan->run_env));
+    auto_free char *log = slot_file(&plan->slot, SLOT_LOG);
     json_set_text(result, "log", log);
     if (report->outcome != OUTCOME_ANALYZED) {
-        json_set_text(result, "archive", plan->archive);
+        json_set_text(result, "archive", plan->slot.archive);
         json_set_text(result, "sha256", report->record.sha256);
         json_object_set_new(result, "size", json_integer((json_int_t)report->record.size));
         json_set_text(result, "fingerprint", report->record.fingerprint);

@@ -8,6 +8,7 @@
 #include "pipeline/lost_labels.h"
 #include "pipeline/patch.h"
 #include "pipeline/workspace.h"
+#include "plan/local.h"
 
 #include <string.h>
 
@@ -15,7 +16,7 @@
 
 static bool check_revision(const struct plan *plan, const char *revision, struct error *err)
 {
-    if (!json_text(plan->settings, "source.git")) {
+    if (!plan->spec.git) {
         error_set(err, STATUS_USAGE, "the source is a folder, which has no revisions");
         return error_hint(err, "check it as it is with 'xlabuild docker --analyze-only'");
     }
@@ -39,26 +40,25 @@ static char *wanted_bazel(const char *workspace)
     return NULL;
 }
 
-/* Each goes on top of those before it that applied. Those are appended to `applied`, which may be NULL. */
-static bool try_patches(const struct plan *plan, const json_t *patches, const char *repository, const char *folder,
-                        json_t *applied, json_t *report, struct error *err)
+/* Each goes on top of those before it that applied. Those are appended to `applied`. */
+static bool try_patches(const struct plan *plan, const struct strlist *patches, const char *repository,
+                        const char *folder, struct strlist *applied, json_t *report, struct error *err)
 {
-    for (size_t i = 0; i < json_array_size(patches); i++) {
-        json_t *patch = json_array_get(patches, i);
+    for_each (patch, *patches) {
         auto_error struct error refusal = {0};
-        if (patch_apply(plan, json_string_value(patch), folder, &refusal))
-            json_array_append(applied, patch);
+        if (patch_apply(plan, *patch, folder, &refusal))
+            strlist_add(applied, *patch);
         else if (refusal.status != STATUS_BUILD)
             return error_move(err, &refusal);
         json_array_append_new(json_at(report, "patches"),
-                              json_pack("{sO ss? so}", "patch", patch, "repository", repository, "error",
+                              json_pack("{ss ss? so}", "patch", *patch, "repository", repository, "error",
                                         json_from_text(refusal.message)));
     }
     return true;
 }
 
 /* Needs git alone. */
-static bool survey_source(const struct plan *plan, json_t *applied, json_t *report, struct error *err)
+static bool survey_source(const struct plan *plan, struct strlist *applied, json_t *report, struct error *err)
 {
     auto_build struct build build = BUILD_INIT;
     auto_free char *workspace = workspace_path(plan);
@@ -70,7 +70,7 @@ static bool survey_source(const struct plan *plan, json_t *applied, json_t *repo
     json_set_text(report, "commit", build.commit);
     json_set_text(report, "bazel", bazel ? bazel : json_text(report, "previous_bazel"));
     json_object_set_new(report, "patches", json_array());
-    return try_patches(plan, json_at(plan->settings, "patches"), NULL, workspace, applied, report, err);
+    return try_patches(plan, &plan->spec.patches, NULL, workspace, applied, report, err);
 }
 
 static bool survey_with_bazel(const struct plan *plan, json_t *report, struct error *err)
@@ -81,18 +81,17 @@ static bool survey_with_bazel(const struct plan *plan, json_t *report, struct er
         !lost_labels_find(&build, lost, err))
         return false;
     json_object_set(report, "lost_labels", lost);
-    const char *name = NULL;
-    json_t *patches = NULL;
-    json_object_foreach (json_at(plan->settings, "repository_patches"), name, patches) {
+    for_each (entry, plan->spec.repositories) {
         auto_free char *copy = NULL;
-        if (!compile_copy_repository(&build, name, &copy, err) ||
-            !try_patches(plan, patches, name, copy, NULL, report, err))
+        auto_strlist struct strlist applied = {0};
+        if (!compile_copy_repository(&build, entry->repository, &copy, err) ||
+            !try_patches(plan, &entry->patches, entry->repository, copy, &applied, report, err))
             return false;
     }
     return true;
 }
 
-bool survey_revision(struct recipe *recipe, const struct build_options *options, const char *target,
+bool survey_revision(struct recipe *recipe, const struct build_options *options, const struct variant *variant,
                      const char *revision, json_t *report, struct error *err)
 {
     /* Under another name it has a slot of its own, so it neither waits for a build nor disturbs its output tree. */
@@ -100,23 +99,24 @@ bool survey_revision(struct recipe *recipe, const struct build_options *options,
     struct recipe renamed = *recipe;
     renamed.name = name;
     auto_plan struct plan plan = {0};
-    if (!plan_make(&renamed, options, target, &plan, err) || !check_revision(&plan, revision, err))
+    if (!plan_locally(&renamed, options, variant, &plan, err) || !check_revision(&plan, revision, err))
         return false;
     json_set_text(report, "previous_commit", json_text(recipe->json, "source.revision"));
-    json_set_text(report, "previous_bazel", json_text(plan.settings, "bazel.version"));
-    json_set_text(json_at(plan.settings, "source"), "revision", revision);
-    json_auto_t *applied = json_array();
-    if (!survey_source(&plan, applied, report, err))
+    json_set_text(report, "previous_bazel", plan.spec.bazel.version);
+    plan.spec.revision = revision;
+    auto_strlist struct strlist applied = {0};
+    if (!survey_source(&plan, &applied, report, err))
         return false;
 
     /* Another Bazel means another plan. */
     plan_clear(&plan);
     if (json_text(recipe->json, "bazel.version"))
         json_set_text(json_at(recipe->json, "bazel"), "version", json_text(report, "bazel"));
-    if (!plan_make(&renamed, options, target, &plan, err))
+    if (!plan_locally(&renamed, options, variant, &plan, err))
         return false;
-    json_set_text(json_at(plan.settings, "source"), "revision", json_text(report, "commit"));
-    json_object_set(plan.settings, "patches", applied);
-    json_object_del(json_at(plan.settings, "contents"), "downloads");
+    plan.spec.revision = json_text(report, "commit");
+    plan.spec.downloads.count = 0;
+    strlist_clear(&plan.spec.patches);
+    strlist_add_list(&plan.spec.patches, &applied);
     return survey_with_bazel(&plan, report, err);
 }

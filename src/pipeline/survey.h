@@ -12,5 +12,5 @@
  *
  * The recipe is changed in memory. A patch that does not apply, or a lost label, is no failure.
  */
-bool survey_revision(struct recipe *recipe, const struct build_options *options, const char *target,
+bool survey_revision(struct recipe *recipe, const struct build_options *options, const struct variant *variant,
                      const char *revision, json_t *report, struct error *err);

@@ -8,7 +8,6 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "store/layout.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -94,16 +93,12 @@ void system_files_script(const struct runner *runner, const char *name, struct s
     if (runner->engine)
         strlist_push(&search.places, "tree /opt", "tree /usr/local");
     strlist_push(&programs, "program_places", "c++", "g++", "as", "ld");
-    auto_strlist struct strlist tools = {0};
-    json_add_texts(&tools, json_at(plan->settings, "needs.toolchain"));
-    for (size_t i = 0; i < tools.count; i++)
-        strlist_add_once(names_compiler(tools.items[i]) ? &search.compilers : &programs, tools.items[i]);
+    for_each (tool, plan->spec.needs.toolchain)
+        strlist_add_once(names_compiler(*tool) ? &search.compilers : &programs, *tool);
     read_flags(&search, &plan->flags);
     read_flags(&search, &plan->user_flags);
-    const char *variable = NULL;
-    json_t *value = NULL;
-    json_object_foreach (json_at(plan->settings, "bazel.environment"), variable, value)
-        read_variable(&search, variable, json_string_value(value));
+    for_each (variable, plan->spec.bazel.environment)
+        read_variable(&search, variable->name, variable->value);
 
     strbuf_addf(script, "%s\n{\n", embedded_find("src/pipeline/system.sh")->data);
     script_add(script, &search.compilers);
@@ -139,7 +134,7 @@ static bool digest_contents(const struct strlist *paths, char hex[SHA256_HEX_SIZ
 static bool digest_contents_once(const struct plan *plan, const struct strlist *paths, const char *state,
                                  char hex[SHA256_HEX_SIZE], struct error *err)
 {
-    auto_free char *memo = xformat("%s/" CACHE_IMAGES "/host.%.32s", plan->cache, state);
+    auto_free char *memo = cache_path(plan->slot.cache, CACHE_IMAGES, "host.%.32s", state);
     auto_free char *known = fs_read_line(memo);
     if (known && sha256_parse(known, hex)) {
         utimes(memo, NULL);
@@ -153,7 +148,7 @@ bool system_files_digest(const struct plan *plan, const char *list, char hex[SHA
     auto_strbuf struct strbuf paths = {0};
     if (!fs_read(list, LONGEST_LIST, &paths, err))
         return false;
-    auto_free char *cache = realpath(plan->cache, NULL);
+    auto_free char *cache = realpath(plan->slot.cache, NULL);
     auto_strlist struct strlist to_read = {0};
     auto_sha256 struct sha256 system = {0};
     auto_sha256 struct sha256 state = {0};

@@ -4,13 +4,12 @@
 #include "base/path.h"
 #include "base/tree.h"
 #include "pipeline/archive_test.h"
-#include "store/slot.h"
 
 #define WORK_TEST "test"
 
 bool test_stage_wanted(const struct plan *plan)
 {
-    return !plan->options->no_test && archive_test_exists(plan->settings);
+    return !plan->options->no_test && plan->spec.test.program;
 }
 
 static bool run_step(void *context, const struct strlist *argv, int *status, struct error *err)
@@ -30,14 +29,11 @@ static bool run_step(void *context, const struct strlist *argv, int *status, str
 bool test_stage_run(struct build *build, struct error *err)
 {
     const struct plan *plan = build->plan;
-    auto_places struct places seen = {0};
-    runner_places(&build->runner, &seen);
-    auto_free char *archive = slot_unchecked_path(plan);
-    auto_free char *folder = path_join(plan->work, WORK_TEST);
-    auto_free char *folder_seen = path_join(seen.work, WORK_TEST);
-    struct archive_test test = {.settings = plan->settings,
-                                .archive = archive,
-                                .compiler = json_text_or(plan->settings, "test.compiler", "c++"),
+    auto_free char *folder = path_join(plan->slot.work, WORK_TEST);
+    auto_free char *folder_seen = path_join(build->runner.seen.work, WORK_TEST);
+    struct archive_test test = {.spec = &plan->spec,
+                                .archive = plan->slot.unchecked,
+                                .compiler = plan->spec.test.compiler,
                                 .folder = folder,
                                 .folder_seen = folder_seen,
                                 .log = build->log,

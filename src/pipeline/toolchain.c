@@ -9,10 +9,8 @@
 #include "base/text.h"
 #include "engine/container.h"
 #include "pipeline/system_files.h"
-#include "store/layout.h"
 #include "store/migrate.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -36,7 +34,7 @@ static char *question(const struct runner *runner)
 {
     auto_strlist struct strlist words = {0};
     strlist_push(&words, "describe_toolchain", "cc", "c++", "ld");
-    json_add_texts(&words, json_at(runner->plan->settings, "needs.toolchain"));
+    strlist_add_list(&words, &runner->plan->spec.needs.toolchain);
     struct strbuf script = {0};
     strbuf_add(&script, "exec >\"$work/" VERSIONS_FILE "\"\n");
     script_add(&script, &words);
@@ -48,7 +46,7 @@ static char *question(const struct runner *runner)
 
 static bool read_image_digest(const struct runner *runner, char hex[SHA256_HEX_SIZE], struct error *err)
 {
-    auto_free char *path = path_join(runner->plan->work, DIGEST_FILE);
+    auto_free char *path = path_join(runner->plan->slot.work, DIGEST_FILE);
     auto_free char *digest = fs_read_line(path);
     if (!text_equal(digest, "unknown"))
         return (digest && sha256_parse(digest, hex)) || error_set(err, STATUS_HOST, "cannot read '%s'", path);
@@ -60,11 +58,12 @@ static bool read_image_digest(const struct runner *runner, char hex[SHA256_HEX_S
 static bool ask(const struct runner *runner, const char *script, struct answer *answer, struct error *err)
 {
     /* Without `shell --gpus`, which would put the driver's libraries among the image's. */
-    const struct runner plain = {.plan = runner->plan, .engine = runner->engine, .image_id = runner->image_id};
+    CLEANUP(runner_clear) struct runner plain = {.plan = runner->plan, .engine = runner->engine};
+    runner_locate(&plain, "");
     auto_strbuf struct strbuf said = {0};
-    auto_free char *versions = path_join(runner->plan->work, VERSIONS_FILE);
-    auto_free char *list = path_join(runner->plan->work, LIST_FILE);
-    if (!fs_make_folders(runner->plan->work, err) || !runner_capture(&plain, script, &said, err))
+    auto_free char *versions = path_join(runner->plan->slot.work, VERSIONS_FILE);
+    auto_free char *list = path_join(runner->plan->slot.work, LIST_FILE);
+    if (!fs_make_folders(runner->plan->slot.work, err) || !runner_capture(&plain, script, &said, err))
         return false;
     answer->versions = fs_read_line(versions);
     if (!answer->versions)
@@ -79,15 +78,18 @@ static bool ask(const struct runner *runner, const char *script, struct answer *
 static char *memo_path(const struct runner *runner, const char *script)
 {
     const struct plan *plan = runner->plan;
-    auto_free char *environment = json_dumps(json_at(plan->settings, "bazel.environment"), JSON_COMPACT);
+
     struct sha256 hash = {0};
     char hex[SHA256_HEX_SIZE];
     sha256_add_field(&hash, script);
-    sha256_add_field(&hash, environment ?: "");
+    for_each (variable, plan->spec.bazel.environment) {
+        sha256_add_field(&hash, variable->name);
+        sha256_add_field(&hash, variable->value);
+    }
     for (size_t i = 0; i < plan->engine_flags.count; i++)
         sha256_add_field(&hash, plan->engine_flags.items[i]);
     sha256_finish(&hash, hex);
-    return xformat("%s/" CACHE_IMAGES "/%.32s.%.16s", plan->cache, runner->image_id, hex);
+    return cache_path(plan->slot.cache, CACHE_IMAGES, "%.32s.%.16s", runner->image_id, hex);
 }
 
 /* A memo is the digest on one line, and then the versions. */
@@ -126,46 +128,48 @@ static void set_key(struct runner *runner, const struct answer *answer)
     sha256_add_field(&hash, answer->versions);
     sha256_add_field(&hash, answer->system);
     sha256_finish(&hash, hex);
-    snprintf(runner->toolchain, sizeof runner->toolchain, "%.16s", hex);
+    runner_locate(runner, hex);
     auto_free char *one_line = text_replace(answer->versions, "\n", " ");
     log_detail("toolchain %s: %s [headers and libraries] %.16s", runner->toolchain, one_line, answer->system);
 }
 
-static void explain_fresh_start(const struct plan *plan, const struct places *here)
+static bool names_other_cache(const struct strlist *flags)
 {
-    auto_free char *pattern = xformat(CACHE_TOOLCHAINS "/*/" CACHE_OUTPUT "/%s", path_basename(plan->work));
-    auto_strlist struct strlist earlier = {0};
-    fs_glob(plan->cache, pattern, &earlier);
-    if (earlier.count && !fs_exists(here->disk_cache))
-        log_info("no earlier build had this compiler with these system headers and libraries, so this one starts "
-                 "afresh; 'xlabuild cache prune' frees the space of the others");
+    for (size_t i = 0; i < flags->count; i++)
+        for (const char *const *flag = WORDS("--remote_cache", "--remote_executor", "--disk_cache"); *flag; flag++)
+            if (text_starts(flags->items[i], *flag))
+                return true;
+    return false;
 }
 
-/* Pruning goes by these folders' times. */
-static bool make_folders(const struct runner *runner, struct error *err)
+static void choose_silo(struct runner *runner)
 {
-    auto_places struct places here = {0};
-    places_on_host(runner->plan, runner->toolchain, &here);
-    explain_fresh_start(runner->plan, &here);
-    if (!fs_make_folders(here.output, err) || !fs_make_folders(here.disk_cache, err) ||
-        !fs_make_folders(here.repositories, err))
-        return false;
-    utimes(here.output, NULL);
-    return true;
+    const struct plan *plan = runner->plan;
+    auto_free char *former = migrate_former_key(plan->slot.cache, runner->toolchain);
+    /* Under the former key a shared cache holds what other images compiled. */
+    if (former && (plan->remote.cache || plan->remote.executor || names_other_cache(&plan->flags) ||
+                   names_other_cache(&plan->user_flags)))
+        log_info("the actions that were moved to '%s' serve only builds without a remote cache",
+                 runner->here.disk_cache);
+    else if (former)
+        memcpy(runner->seen.silo, former, TOOLCHAIN_KEY_SIZE);
 }
 
 bool toolchain_bind(struct runner *runner, struct error *err)
 {
+    const struct slot *slot = &runner->plan->slot;
     auto_free char *script = question(runner);
     CLEANUP(answer_clear) struct answer answer = {0};
     if (!(runner->engine ? ask_image : ask)(runner, script, &answer, err))
         return false;
     set_key(runner, &answer);
-    auto_free char *lock_path = path_join(runner->plan->cache, CACHE_LOCKS "/.toolchains");
+    auto_free char *lock_path = cache_path(slot->cache, CACHE_LOCKS, ".toolchains");
+    struct migration image = {slot->cache, runner->toolchain, runner->image_id, answer.versions,
+                              runner->engine && runner->engine->in_vm};
     auto_lock struct lock lock = LOCK_INIT;
     if (!lock_acquire(&lock, lock_path, LOCK_EXCLUSIVE, "preparing a toolchain's folder", err) ||
-        (runner->engine && !toolchain_migrate(runner, answer.versions, err)) || !make_folders(runner, err))
+        (runner->engine && !migrate_actions(&image, err)) || !places_make(slot, &runner->here, err))
         return false;
-    toolchain_choose_silo(runner);
+    choose_silo(runner);
     return true;
 }

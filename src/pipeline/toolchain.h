@@ -9,5 +9,5 @@
 
 #include "pipeline/runner.h"
 
-/* Sets the runner's .toolchain and .silo, and makes its folders. An image is asked once, and its answer kept. */
+/* Sets the runner's .toolchain, and makes its folders. An image is asked once, and its answer kept. */
 bool toolchain_bind(struct runner *runner, struct error *err);

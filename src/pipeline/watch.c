@@ -75,7 +75,7 @@ void watch_line(void *watch, const char *line)
     /* Under Actions the output is folded away, and is all that remains if the runner dies. */
     log_text(actions_active() ? LOG_NORMAL : LOG_VERBOSE, line);
     watch_parse(watch, line);
-    ((struct watch *)watch)->disk_reported_full |= resources_line_reports_full_disk(line);
+    ((struct watch *)watch)->disk_reported_full |= space_line_reports_full_disk(line);
 }
 
 bool watch_tick(void *watch)
@@ -87,12 +87,12 @@ bool watch_tick(void *watch)
         error_set(&self->reason, STATUS_TIME_LIMIT, "the time limit of %s is reached",
                   format_duration(self->plan->options->time_limit).text);
         return error_hint(&self->reason, "run the same command again: it goes on from what is in '%s'",
-                          self->plan->cache);
+                          self->plan->slot.cache);
     }
     if (now - self->disk_checked < disk_every)
         return true;
     self->disk_checked = now;
-    return resources_check_disk(self->plan, self->plan->cache, &self->reason);
+    return space_check(self->plan->slot.cache, self->plan->options->min_free, &self->reason);
 }
 
 void watch_clear(struct watch *watch)

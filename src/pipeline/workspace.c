@@ -14,7 +14,7 @@
 
 char *workspace_path(const struct plan *plan)
 {
-    return path_join(plan->work, WORK_WORKSPACE);
+    return path_join(plan->slot.work, WORK_WORKSPACE);
 }
 
 static bool remove_unless_workspace(struct tree_entry *entry, void *context, struct error *err)
@@ -26,10 +26,10 @@ static bool remove_unless_workspace(struct tree_entry *entry, void *context, str
 
 bool workspace_reset(const struct plan *plan, struct error *err)
 {
-    auto_free char *home = path_join(plan->work, WORK_HOME);
-    return mirror_claim_folder(plan->work, err) && tree_walk(plan->work, remove_unless_workspace, NULL, err) &&
-           fs_make_folders(home, err) &&
-           (!plan->options->ca_cert || trust_write(plan->options->ca_cert, plan->work, err));
+    auto_free char *home = path_join(plan->slot.work, WORK_HOME);
+    return mirror_claim_folder(plan->slot.work, err) &&
+           tree_walk(plan->slot.work, remove_unless_workspace, NULL, err) && fs_make_folders(home, err) &&
+           (!plan->options->ca_cert || trust_write(plan->options->ca_cert, plan->slot.work, err));
 }
 
 bool workspace_add_source(const struct plan *plan, const char *commit, const struct inputs *inputs,
@@ -39,8 +39,8 @@ bool workspace_add_source(const struct plan *plan, const char *commit, const str
     if (commit)
         return tree_remove(workspace, err) && fs_make_folders(workspace, err) &&
                git_source_checkout(plan, commit, workspace, missing, err);
-    /* Beside the work folder, where a build cannot write. */
-    auto_free char *file = xformat("%s.workspace-digests", plan->work);
+
+    auto_free char *file = slot_digests(&plan->slot, "workspace");
     auto_digest_memo struct digest_memo memo = {0};
     if (!plan->options->force)
         digest_memo_load(&memo, file);
@@ -50,10 +50,10 @@ bool workspace_add_source(const struct plan *plan, const char *commit, const str
     return true;
 }
 
-bool workspace_patch(const struct plan *plan, const json_t *patches, const char *folder, struct error *err)
+bool workspace_patch(const struct plan *plan, const struct strlist *patches, const char *folder, struct error *err)
 {
-    for (size_t i = 0; i < json_array_size(patches); i++)
-        if (!patch_apply(plan, json_string_value(json_array_get(patches, i)), folder, err))
+    for_each (patch, *patches)
+        if (!patch_apply(plan, *patch, folder, err))
             return false;
     return true;
 }
@@ -77,13 +77,10 @@ static bool make_room(const char *workspace, const char *destination, struct err
 bool workspace_add_files(const struct plan *plan, struct error *err)
 {
     auto_free char *workspace = workspace_path(plan);
-    auto_strlist struct strlist ignored = {0};
-    inputs_ignored_paths(plan, &ignored);
-    const char *destination = NULL;
-    json_t *resource = NULL;
-    json_object_foreach (json_at(plan->settings, "files"), destination, resource) {
-        auto_free char *path = path_join(workspace, destination);
-        if (!make_room(workspace, destination, err) || !resource_copy(json_string_value(resource), &ignored, path, err))
+
+    for_each (file, plan->spec.files) {
+        auto_free char *path = path_join(workspace, file->name);
+        if (!make_room(workspace, file->name, err) || !resource_copy(file->value, &plan->slot.own_folders, path, err))
             return false;
     }
     return true;

@@ -20,8 +20,8 @@ bool workspace_reset(const struct plan *plan, struct error *err);
 bool workspace_add_source(const struct plan *plan, const char *commit, const struct inputs *inputs,
                           struct strlist *missing, struct error *err);
 
-/* Applies a JSON array of patches to `folder`, in order. */
-bool workspace_patch(const struct plan *plan, const json_t *patches, const char *folder, struct error *err);
+/* Applies patches to `folder`, in order. */
+bool workspace_patch(const struct plan *plan, const struct strlist *patches, const char *folder, struct error *err);
 
 /* Copies in the recipe's files. */
 bool workspace_add_files(const struct plan *plan, struct error *err);

@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "host/gpu.h"
 #include "recipe/version_range.h"
 
 #include <string.h>
@@ -76,14 +75,20 @@ static char *read_capability(const char *typed)
     return xformat("%s%s", prefix, number);
 }
 
-static bool read_capabilities(const char *typed, struct strlist *capabilities, struct error *err)
+static bool read_capabilities(const char *typed, const struct host_facts *host, struct strlist *capabilities,
+                              struct error *err)
 {
     auto_free char *lower = text_lower(text_trimmed(typed));
     auto_strlist struct strlist words = {0};
-    if (!text_equal(lower, "native"))
-        strlist_split(&words, lower, ",; \t");
-    else if (!gpu_nvidia_capabilities(&words, err))
+    bool native = text_equal(lower, "native");
+    if (native && !host->nvidia.count) {
+        error_set(err, host->nvidia_error.status, "%s", host->nvidia_error.message);
         return error_hint(err, "name the capabilities instead, as in --cuda-caps 8.6");
+    }
+    if (native)
+        strlist_add_list(&words, &host->nvidia);
+    else
+        strlist_split(&words, lower, ",; \t");
     for (size_t i = 0; i < words.count; i++) {
         auto_free char *capability = read_capability(words.items[i]);
         if (!capability) {
@@ -140,11 +145,12 @@ static void trim_defaults(struct strlist *capabilities, const json_t *rules, con
     *capabilities = kept;
 }
 
-static bool choose_capabilities(json_t *variables, const json_t *rules, const char *typed, struct error *err)
+static bool choose_capabilities(json_t *variables, const json_t *rules, const char *typed,
+                                const struct host_facts *host, struct error *err)
 {
     const char *version = json_text(variables, "cuda_version");
     auto_strlist struct strlist capabilities = {0};
-    if (!read_capabilities(typed ? typed : json_text(variables, "cuda_caps"), &capabilities, err))
+    if (!read_capabilities(typed ? typed : json_text(variables, "cuda_caps"), host, &capabilities, err))
         return false;
     if (!typed)
         trim_defaults(&capabilities, rules, version);
@@ -159,8 +165,9 @@ static bool choose_capabilities(json_t *variables, const json_t *rules, const ch
     return true;
 }
 
-bool cuda_settings_apply(json_t *variables, const json_t *rules, const struct gpu_options *options, struct error *err)
+bool cuda_settings_apply(json_t *variables, const json_t *rules, const struct gpu_options *options,
+                         const struct host_facts *host, struct error *err)
 {
     return choose_versions(variables, rules, options, err) &&
-           (!json_text(variables, "cuda_caps") || choose_capabilities(variables, rules, options->cuda_caps, err));
+           (!json_text(variables, "cuda_caps") || choose_capabilities(variables, rules, options->cuda_caps, host, err));
 }

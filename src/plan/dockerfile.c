@@ -20,15 +20,13 @@ static const char trust_lines[] =
 static bool join_fragments(const struct plan *plan, struct strbuf *out, struct error *err)
 {
     json_auto_t *variables = settings_variables(plan);
-    const char *name = NULL;
-    json_t *file = NULL;
-    json_object_foreach (json_at(plan->settings, "image.fragments"), name, file) {
+    for_each (fragment, plan->spec.fragments) {
         auto_strbuf struct strbuf text = {0};
         strbuf_add_char(out, '\n');
-        if (!resource_read_text(json_string_value(file), &text, err))
+        if (!resource_read_text(fragment->value, &text, err))
             return error_status(err, STATUS_USAGE);
         if (!template_render(strbuf_text(&text), variables, out, err))
-            return error_context(err, "%s", json_string_value(file));
+            return error_context(err, "%s", fragment->value);
         if (!text_ends(strbuf_text(out), "\n"))
             strbuf_add_char(out, '\n');
     }
@@ -42,7 +40,7 @@ static bool read_certificates(const struct plan *plan, struct strbuf *out, struc
 
 bool dockerfile_plan(struct plan *plan, struct error *err)
 {
-    const char *base = json_text(plan->settings, "image.base");
+    const char *base = plan->spec.base_image;
     if (!base) {
         error_set(err, STATUS_USAGE, "%s: missing key 'image.base'", plan->recipe->origin);
         return error_hint(err, "state it, pass --base-image, or build without a container: 'xlabuild build'");
@@ -59,7 +57,7 @@ bool dockerfile_plan(struct plan *plan, struct error *err)
     sha256_add_field(&hash, plan->dockerfile);
     sha256_add_field(&hash, strbuf_text(&certificates));
     sha256_finish(&hash, hex);
-    plan->image = xformat("localhost/xlabuild:%s-%.16s", plan->variant.platform.arch, hex);
+    plan->image = xformat("localhost/xlabuild:%s-%.16s", plan->builder.arch, hex);
     return true;
 }
 

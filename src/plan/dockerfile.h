@@ -3,6 +3,9 @@
 
 #include "plan/plan.h"
 
+/* The file in an image's context that holds --ca-cert. */
+#define PLAN_CA_FILE "xlabuild-ca.crt"
+
 /* Fills in the plan's .dockerfile, .dockerfile_without_ca and .image. The name changes only with the inputs. */
 bool dockerfile_plan(struct plan *plan, struct error *err);
 

@@ -10,14 +10,6 @@
 /* Raise this when the same inputs would give other contents. It is also build-info.json's format. */
 enum { PACKING_FORMAT = 1 };
 
-void inputs_ignored_paths(const struct plan *plan, struct strlist *paths)
-{
-    strlist_add(paths, plan->cache);
-    strlist_add_owned(paths, recipe_output_root(plan->options->output_dir));
-    strlist_add_owned(paths, path_dirname(plan->slot_folder));
-    strlist_add_owned(paths, path_dirname(plan->archive));
-}
-
 /* Replaces each resource under `value` by the digest of its contents, and notes that in `digests`. */
 static bool digest_resources(json_t *value, const struct strlist *ignored, json_t *digests, struct error *err)
 {
@@ -40,19 +32,19 @@ static bool digest_resources(json_t *value, const struct strlist *ignored, json_
 
 static void copy_setting(json_t *to, const char *key, const struct plan *plan, const char *path)
 {
-    json_object_set_new(to, key, json_deep_copy(json_at(plan->settings, path)));
+    json_object_set_new(to, key, json_deep_copy(json_at(plan->stated, path)));
 }
 
-static bool describe_folder(const struct plan *plan, const struct strlist *ignored, struct inputs *inputs,
-                            struct error *err)
+static bool describe_folder(const struct plan *plan, struct inputs *inputs, struct error *err)
 {
-    auto_free char *file = xformat("%s.source-digests", plan->work);
+    auto_free char *file = slot_digests(&plan->slot, "source");
     auto_digest_memo struct digest_memo memo = {0};
     if (!plan->options->force)
         digest_memo_load(&memo, file);
-    if (!resource_list(json_text(plan->settings, "source.folder"), ignored, &memo, &inputs->source, err))
+    if (!resource_list(plan->spec.folder, &plan->slot.own_folders, &memo, &inputs->source, err))
         return false;
-    digest_memo_save(&memo, file);
+    if (!plan->options->dry_run)
+        digest_memo_save(&memo, file);
     char hex[SHA256_HEX_SIZE];
     resource_listing_hash(&inputs->source, hex);
     json_set_text(json_at(inputs->description, "source"), "folder", hex);
@@ -61,19 +53,17 @@ static bool describe_folder(const struct plan *plan, const struct strlist *ignor
 
 static bool describe_files(const struct plan *plan, const char *commit, struct inputs *inputs, struct error *err)
 {
-    auto_strlist struct strlist ignored = {0};
-    inputs_ignored_paths(plan, &ignored);
     json_t *source = json_object();
     json_object_set_new(inputs->description, "source", source);
     copy_setting(source, "folder", plan, "source.folder");
     if (commit)
         json_set_text(source, "revision", commit);
-    else if (!describe_folder(plan, &ignored, inputs, err))
+    else if (!describe_folder(plan, inputs, err))
         return false;
     inputs->digests = json_object();
     for (const char *const *key = WORDS("patches", "files", "repository_patches"); *key; key++) {
         copy_setting(inputs->description, *key, plan, *key);
-        if (!digest_resources(json_at(inputs->description, *key), &ignored, inputs->digests, err))
+        if (!digest_resources(json_at(inputs->description, *key), &plan->slot.own_folders, inputs->digests, err))
             return false;
     }
     return true;
@@ -101,9 +91,8 @@ static void describe_image(const struct plan *plan, json_t *description)
     sha256_bytes(plan->dockerfile_without_ca, strlen(plan->dockerfile_without_ca), hex);
     /* The base's name can hold a private registry's, so only the recipe's own is spelled out. */
     bool custom = plan->options->base_image != NULL;
-    json_object_set_new(
-        description, "image",
-        json_pack("{ss* ss}", "base", custom ? NULL : json_text(plan->settings, "image.base"), "dockerfile", hex));
+    json_object_set_new(description, "image",
+                        json_pack("{ss* ss}", "base", custom ? NULL : plan->spec.base_image, "dockerfile", hex));
     json_object_set_new(description, "custom_base_image", json_boolean(custom));
 }
 
@@ -155,7 +144,7 @@ static void seal(const struct plan *plan, struct inputs *inputs)
     user_flags_significant(&plan->user_flags, &significant);
     struct sha256 hash = {0};
     sha256_add_field(&hash, text);
-    sha256_add_field(&hash, env_text("SOURCE_DATE_EPOCH") ?: "");
+    sha256_add_field(&hash, plan->options->variables.source_date_epoch ?: "");
     for (size_t i = 0; i < significant.count; i++) {
         sha256_add_field(&hash, significant.items[i]);
         strlist_add_owned(&recorded, user_flag_for_record(significant.items[i]));
@@ -187,13 +176,11 @@ bool inputs_read(const struct plan *plan, const char *commit, const char *host_t
 
 bool inputs_check_files(const struct plan *plan, const struct inputs *inputs, struct error *err)
 {
-    auto_strlist struct strlist ignored = {0};
-    inputs_ignored_paths(plan, &ignored);
     const char *resource = NULL;
     json_t *digest = NULL;
     json_object_foreach (inputs->digests, resource, digest) {
         char hex[SHA256_HEX_SIZE];
-        if (!resource_hash(resource, &ignored, hex, err))
+        if (!resource_hash(resource, &plan->slot.own_folders, hex, err))
             return false;
         if (!text_equal(hex, json_string_value(digest)))
             return resource_changed(resource, err);

@@ -22,16 +22,13 @@ struct inputs {
  * Reads the files that the plan names. `commit` is the source's revision in full,
  * or NULL for a folder. `host_toolchain` is the toolchain's key for a build on the
  * host, and NULL for one in a container, where the Dockerfile stands for it.
- * The digests of a source folder are remembered beside the work folder, whose lock the caller holds.
+ * Unless this is a dry run, a source folder's digests are remembered, so the caller holds the work folder's lock.
  */
 bool inputs_read(const struct plan *plan, const char *commit, const char *host_toolchain, struct inputs *inputs,
                  struct error *err);
 
 /* Fails, naming it, if a patch or one of the recipe's files is no longer what inputs_read found. */
 bool inputs_check_files(const struct plan *plan, const struct inputs *inputs, struct error *err);
-
-/* Appends our own folders, which are no part of a source folder that happens to hold them. */
-void inputs_ignored_paths(const struct plan *plan, struct strlist *paths);
 
 void inputs_clear(struct inputs *inputs);
 #define auto_inputs CLEANUP(inputs_clear)

@@ -3,10 +3,24 @@
 
 #include "base/strlist.h"
 #include "plan/gpu_settings.h"
+#include "store/layout.h"
 
 #include <stdint.h>
 
+/* The variables that have no option. docs/commands.md describes them. */
+struct build_variables {
+    const char *build_flags;
+    const char *docker_flags;
+    const char *git_repo;
+    const char *git_rev;
+    const char *rocm_path;
+    const char *remote_token;
+    const char *remote_header;
+    const char *source_date_epoch;
+};
+
 struct build_options {
+    struct build_variables variables;
     bool on_host; /* `build`, rather than `docker` */
 
     const char *recipe;
@@ -16,6 +30,8 @@ struct build_options {
     struct strlist patches;
     const struct strlist *bazel_flags; /* what followed "--" */
     struct gpu_options gpu;
+    struct gpu_options gpu_typed; /* without those that stand in the environment, which any target may ignore */
+    bool several_targets;
 
     const char *engine;
     const char *base_image;
@@ -28,8 +44,7 @@ struct build_options {
     uint64_t min_free;
     double time_limit;
 
-    const char *output_dir;
-    const char *cache_dir;
+    struct store store;
     bool no_disk_cache;
     const char *remote_cache;
     const char *remote_executor;

@@ -1,34 +1,11 @@
 #include "plan/plan.h"
 
-#include "base/fs.h"
-#include "base/path.h"
-#include "base/process.h"
 #include "base/secrets.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "base/units.h"
-#include "engine/container.h"
-#include "plan/dockerfile.h"
 #include "plan/settings.h"
 #include "plan/user_flags.h"
-#include "store/layout.h"
-
-static bool starting_platform(const struct build_options *options, struct platform *platform, struct error *err)
-{
-    if (!platform_wanted(platform, err))
-        return false;
-    const char *arch = options->arch ? platform_arch(options->arch) : platform->arch;
-    if (!arch) {
-        error_set(err, STATUS_USAGE, "--arch: unknown processor '%s'", options->arch);
-        return error_hint(err, "choose from: x86_64, aarch64");
-    }
-    if (!options->on_host && !env_text("XLA_TARGET_PLATFORM")) {
-        *platform = platform_linux(arch);
-        return true;
-    }
-    auto_free char *name = xformat("%s-%s-%s", arch, platform->os, platform->abi ? platform->abi : "");
-    return platform_parse(name, platform, err);
-}
+#include "recipe/header_map.h"
 
 static bool check_platform(const struct plan *plan, struct error *err)
 {
@@ -40,8 +17,7 @@ static bool check_platform(const struct plan *plan, struct error *err)
         error_set(err, STATUS_USAGE, "'%s' cannot be built for %s", plan->variant.target, platform->name);
         return error_hint(err, "'xlabuild targets' lists each target's platforms");
     }
-    struct platform runs = plan->options->on_host ? platform_host() : platform_linux(platform->arch);
-    if (platform_equal(&runs, platform))
+    if (platform_equal(&plan->builder, platform))
         return true;
     error_set(err, STATUS_HOST, "cannot build for %s %s", platform->name,
               plan->options->on_host ? "on this host" : "in a container");
@@ -52,173 +28,117 @@ static bool check_platform(const struct plan *plan, struct error *err)
 
 static bool collect_flags(struct plan *plan, struct error *err)
 {
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (json_at(plan->settings, "bazel.flags"), name, value)
-        json_add_texts(&plan->flags, value);
+    strlist_add_list(&plan->flags, &plan->spec.bazel.flags);
     strlist_addf(&plan->flags, "--compilation_mode=%s", plan->mode);
 
     for (size_t i = 0; i < plan->flags.count; i++)
         secrets_add(secrets_in_setting(plan->flags.items[i]));
 
-    json_object_foreach (json_at(plan->settings, "contents.libraries"), name, value)
-        strlist_add_once(&plan->labels, json_string_value(value));
-    if (json_text(plan->settings, "contents.headers"))
-        strlist_add(&plan->labels, json_text(plan->settings, "contents.headers"));
+    for_each (library, plan->spec.libraries)
+        strlist_add_once(&plan->labels, library->value);
+    if (plan->spec.headers)
+        strlist_add(&plan->labels, plan->spec.headers);
 
-    const char *engine_flags = plan->options->on_host ? NULL : env_text("XLA_DOCKER_FLAGS");
+    const char *engine_flags = plan->options->on_host ? NULL : plan->options->variables.docker_flags;
     if (engine_flags && !shell_split(engine_flags, &plan->engine_flags, err))
         return error_context(err, "XLA_DOCKER_FLAGS");
     for (size_t i = 0; i < plan->engine_flags.count; i++)
         secrets_add(secrets_in_setting(plan->engine_flags.items[i]));
-    return user_flags_collect(plan->options->bazel_flags, &plan->flags, &plan->user_flags, err);
+    return user_flags_collect(plan->options->variables.build_flags, plan->options->bazel_flags, &plan->flags,
+                              &plan->user_flags, err);
 }
 
-/* The target, and whatever else would make two builds collide. */
-static char *slot_name(const struct plan *plan)
+/* Bazel names one ".lo" if it is always linked. */
+static bool is_static_library(const char *name)
 {
-    auto_strlist struct strlist parts = {0};
-    const char *rocm = json_text(plan->settings, "variables.rocm_version");
-    if (!text_equal(plan->recipe->name, RECIPE_DEFAULT))
-        strlist_add(&parts, plan->recipe->name);
-    strlist_add(&parts, plan->variant.target);
-    if (rocm && text_only(rocm, TEXT_ALNUM "._"))
-        strlist_add(&parts, rocm);
-    if (!text_equal(plan->variant.platform.arch, platform_host().arch))
-        strlist_add(&parts, plan->variant.platform.arch);
-    if (!text_equal(plan->mode, "opt"))
-        strlist_add(&parts, plan->mode);
-    return strlist_join(&parts, "-");
+    return (text_ends(name, ".a") || text_ends(name, ".lo"));
 }
 
-static void choose_paths(struct plan *plan)
+static bool check_contents(const struct spec *spec, struct error *err)
 {
-    const struct build_options *options = plan->options;
-    auto_free char *name = variant_archive_name(plan->recipe, &plan->variant);
-    bool upstream_cache = options->on_host && !options->output_dir;
-    auto_free char *slots =
-        upstream_cache ? recipe_cache_folder(plan->recipe, "slots") : recipe_output_root(options->output_dir);
-    plan->slot = slot_name(plan);
-    plan->slot_folder = path_join(slots, plan->slot);
-    auto_free char *archives = upstream_cache ? recipe_cache_folder(plan->recipe, "build")
-                                              : xformat("%s/cache/%s/build", plan->slot_folder, plan->recipe->version);
-    plan->archive = path_join(archives, name);
-    plan->cache = cache_root(options->cache_dir);
-    plan->work = xformat("%s/" CACHE_WORK "/%s%s", plan->cache, plan->slot, options->on_host ? ".host" : "");
+    if (!spec->libraries.count)
+        return error_set(err, STATUS_USAGE, "missing key 'contents.libraries': name at least one library to build");
+    for_each (library, spec->libraries) {
+        if (!is_static_library(library->name) && !is_static_library(library->value))
+            continue;
+        error_set(err, STATUS_USAGE, "contents.libraries.%s: a static library cannot go into an archive",
+                  library->name);
+        return error_hint(err, "name a cc_binary with 'linkshared = True' that has it among its deps");
+    }
+    for_each (file, spec->downloads)
+        if (!file->url || !file->sha256)
+            return error_set(err, STATUS_USAGE, "contents.downloads.%s: expected both 'url' and 'sha256'", file->name);
+    auto_header_map struct header_map map = {0};
+    return header_map_compile(spec->header_rules, &map, err);
 }
 
-bool plan_downloads_bazel(const struct plan *plan)
+static bool check_likeness(const struct plan *plan, struct error *err)
 {
-    return !plan->options->bazel && json_text(plan->settings, "bazel.url");
-}
-
-char *plan_bazel_release(const struct plan *plan)
-{
-    json_auto_t *variables = settings_variables(plan);
-    return xformat("%s-%s", json_text_or(variables, "bazel_version", ""), json_text(variables, "bazel_platform"));
-}
-
-static bool choose_bazel(struct plan *plan, struct error *err)
-{
-    const char *typed = plan->options->bazel;
-    if (plan_downloads_bazel(plan)) {
-        if (!json_text(plan->settings, "bazel.version"))
-            return error_set(err, STATUS_USAGE, "%s: 'bazel.url' needs 'bazel.version'", plan->recipe->origin);
-        auto_free char *release = plan_bazel_release(plan);
-        plan->bazel = xformat("%s/" CACHE_DOWNLOADS "/bazel-%s/bazel", plan->cache, release);
-    } else if (typed) {
-        auto_free char *file = path_absolute(typed);
-        plan->bazel = process_find(fs_is_file(file) ? file : typed);
-        if (!plan->bazel)
-            return error_set(err, STATUS_USAGE, "--bazel: '%s' is not a program that can be run", typed);
+    const json_t *targets = json_at(plan->recipe->json, "targets");
+    const char *name = plan->variant.target;
+    for (size_t steps = 0; name; steps++) {
+        if (!json_object_get(targets, name) || steps > json_object_size(targets))
+            return error_set(err, STATUS_USAGE, "targets.%s: 'like' leads to '%s', which is %s", plan->variant.target,
+                             name, json_object_get(targets, name) ? "in a circle" : "no target");
+        name = json_text(json_object_get(targets, name), "like");
     }
     return true;
 }
 
-static bool check_mounts(const struct plan *plan, struct error *err)
+static bool choose_bazel(struct plan *plan, struct error *err)
 {
-    if (!container_check_path(plan->work, err))
-        return error_hint(err, "choose another folder with --cache-dir");
-    return !plan->bazel || container_check_path(plan->bazel, err) || error_context(err, "--bazel");
-}
-
-/* The work folder is emptied for every build. Someone who edited the workspace in `shell` may well name it. */
-static bool check_survives(const struct plan *plan, const char *input, struct error *err)
-{
-    auto_free char *work = realpath(plan->work, NULL);
-    auto_free char *real = input ? realpath(input, NULL) : NULL;
-    if (!work || !real || !path_is_under(real, work))
+    if (plan->options->bazel || !plan->spec.bazel.url)
         return true;
-    error_set(err, STATUS_USAGE, "'%s' lies in the work folder, which this build would empty", input);
-    return error_hint(err, "copy it out of '%s' first", plan->cache);
+    if (!plan->spec.bazel.version)
+        return error_set(err, STATUS_USAGE, "'bazel.url' needs 'bazel.version'");
+    json_auto_t *variables = settings_variables(plan);
+    plan->bazel_release = xformat("%s-%s", plan->spec.bazel.version, json_text(variables, "bazel_platform"));
+    plan->bazel = cache_path(plan->slot.cache, CACHE_DOWNLOADS, "bazel-%s/bazel", plan->bazel_release);
+    return true;
 }
 
-/* A cache inside the source is left out of the copy, but only under the name by which the source reaches it. */
-static bool check_source_apart(const struct plan *plan, const char *source, struct error *err)
+bool plan_make(const struct recipe *recipe, const struct build_options *options, const struct variant *variant,
+               const struct host_facts *host, struct plan *plan, struct error *err)
 {
-    auto_free char *real_cache = realpath(plan->cache, NULL);
-    auto_free char *real_source = source ? realpath(source, NULL) : NULL;
-    if (!real_cache || !real_source || !path_is_under(real_cache, real_source) ||
-        (path_is_under(plan->cache, source) && !text_equal(real_cache, real_source)))
-        return true;
-    error_set(err, STATUS_USAGE, "the source '%s' would be copied into itself, because it holds the cache", source);
-    return error_hint(err, "choose another folder with --cache-dir");
-}
-
-static bool check_all_survive(const struct plan *plan, json_t *value, struct error *err)
-{
-    const char *key = NULL;
-    json_t *member = NULL;
-    json_object_foreach (value, key, member)
-        if (!check_all_survive(plan, member, err))
-            return false;
-    for (size_t i = 0; i < json_array_size(value); i++)
-        if (!check_all_survive(plan, json_array_get(value, i), err))
-            return false;
-    return check_survives(plan, json_string_value(value), err);
-}
-
-static bool check_inputs_survive(const struct plan *plan, struct error *err)
-{
-    for (const char *const *key = WORDS("patches", "files", "repository_patches"); *key; key++)
-        if (!check_all_survive(plan, json_at(plan->settings, *key), err))
-            return false;
-    const char *source = json_text(plan->settings, "source.folder");
-    return check_survives(plan, source, err) && check_source_apart(plan, source, err);
-}
-
-bool plan_make(const struct recipe *recipe, const struct build_options *options, const char *operand, struct plan *plan,
-               struct error *err)
-{
-    *plan = (struct plan){.recipe = recipe, .options = options, .mode = options->mode ? options->mode : "opt"};
-    struct platform platform;
-    if (!starting_platform(options, &platform, err) ||
-        !variant_select(recipe, operand, &platform, &plan->variant, err) || !check_platform(plan, err))
+    *plan = (struct plan){.recipe = recipe,
+                          .options = options,
+                          .variant = *variant,
+                          .builder = options->on_host ? host->platform : platform_linux(variant->platform.arch),
+                          .mode = options->mode ? options->mode : "opt"};
+    if (!check_platform(plan, err))
         return false;
-    bool resolved = settings_resolve(plan, err);
-    choose_paths(plan);
-    return resolved && collect_flags(plan, err) && remote_read(options, &plan->remote, err) &&
-           check_inputs_survive(plan, err) && choose_bazel(plan, err) &&
-           (options->on_host || (check_mounts(plan, err) && dockerfile_plan(plan, err)));
+    bool resolved = settings_resolve(plan, host, err);
+    spec_read(plan->stated, &plan->spec);
+    struct slot_key key = {recipe,
+                           *variant,
+                           plan->mode,
+                           plan_variable(plan, "rocm_version"),
+                           !text_equal(variant->platform.arch, host->platform.arch),
+                           options->on_host};
+    slot_locate(&options->store, &key, &plan->slot);
+    if (!resolved)
+        return false;
+    if (!check_likeness(plan, err) || !check_contents(&plan->spec, err) || !choose_bazel(plan, err))
+        return error_context(err, "%s", recipe->origin);
+    return collect_flags(plan, err) && remote_read(options, &plan->remote, err);
 }
 
-uint64_t plan_need(const struct plan *plan, const char *name)
+const char *plan_variable(const struct plan *plan, const char *name)
 {
-    uint64_t bytes = 0;
-    return parse_size(json_text_or(json_at(plan->settings, "needs"), name, ""), &bytes) ? bytes : 0;
+    return pairs_find(&plan->spec.variables, name);
 }
 
 void plan_clear(struct plan *plan)
 {
     struct strlist *lists[] = {&plan->flags, &plan->user_flags, &plan->labels, &plan->engine_flags, &plan->run_env};
-    char *texts[] = {plan->dockerfile, plan->dockerfile_without_ca, plan->image,   plan->bazel,
-                     plan->slot,       plan->slot_folder,           plan->archive, plan->cache,
-                     plan->work};
+    char *texts[] = {plan->dockerfile, plan->dockerfile_without_ca, plan->image, plan->bazel, plan->bazel_release};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         strlist_clear(lists[i]);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
     remote_clear(&plan->remote);
-    json_decref(plan->settings);
+    slot_clear(&plan->slot);
+    spec_clear(&plan->spec);
+    json_decref(plan->stated);
     *plan = (struct plan){0};
 }

@@ -26,15 +26,15 @@ static void set_basic(struct remote *remote, const char *escaped, size_t length)
     set_header(remote, "Authorization", value);
 }
 
-static bool read_variables(struct remote *remote, struct error *err)
+static bool read_variables(const struct build_variables *variables, struct remote *remote, struct error *err)
 {
-    auto_free char *token = text_trimmed(env_text("XLABUILD_REMOTE_TOKEN") ?: "");
+    auto_free char *token = text_trimmed(variables->remote_token ?: "");
     secrets_add(token);
     if (*token) {
         auto_free char *value = xformat("Bearer %s", token);
         set_header(remote, "Authorization", value);
     }
-    const char *header = env_text("XLABUILD_REMOTE_HEADER");
+    const char *header = variables->remote_header;
     if (!header)
         return true;
     size_t length = strspn(header, TEXT_ALNUM "-_");
@@ -86,7 +86,7 @@ bool remote_read(const struct build_options *options, struct remote *remote, str
 {
     if (options->offline || (!options->remote_cache && !options->remote_executor))
         return true;
-    if (!read_variables(remote, err))
+    if (!read_variables(&options->variables, remote, err))
         return false;
     if (options->remote_cache &&
         !read_address(options->remote_cache, WORDS("https", "http", "grpcs", "grpc"), remote, &remote->cache, err))

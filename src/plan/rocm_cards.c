@@ -92,16 +92,15 @@ static bool read_list(const json_t *table, const char *typed, struct rocm_cards 
     return true;
 }
 
-static bool detect(const json_t *table, struct rocm_cards *cards, struct error *err)
+static bool detect(const json_t *table, const struct host_facts *host, struct rocm_cards *cards, struct error *err)
 {
-    struct amd_gpu found[GPU_MOST];
-    size_t count = gpu_amd_cards(found);
+    size_t count = host->card_count;
     bool any_usable = false;
     bool any_discrete = false;
     cards->detected = true;
     for (size_t i = 0; i < count; i++) {
-        struct rocm_card *card = add_card(cards, table, found[i].gfx);
-        card->node = found[i].node;
+        struct rocm_card *card = add_card(cards, table, host->cards[i].gfx);
+        card->node = host->cards[i].node;
         any_usable = any_usable || card->target;
         any_discrete = any_discrete || (card->target && !has_flag(card, "integrated"));
     }
@@ -126,30 +125,35 @@ static bool is_disguised(const struct rocm_card *card)
     return card->target && !text_equal(card->target, card->gfx);
 }
 
+static bool rocblas_lacks(const struct rocm_install *install, const char *gfx)
+{
+    return install->kernels.count && !strlist_has(&install->kernels, gfx);
+}
+
 static void remark_on(const struct rocm_card *card, const struct rocm_install *install, bool detected)
 {
     if (is_disguised(card) && has_flag(card, "experimental"))
         log_warn("%s is built as its sibling %s, which is experimental", card->gfx, card->target);
     else if (is_disguised(card))
         log_info("%s is built as its sibling %s", card->gfx, card->target);
-    if (detected && gpu_rocblas_lacks(install, card->target))
+    if (detected && rocblas_lacks(install, card->target))
         log_warn("the rocBLAS in '%s' has no kernels for %s, so matrix products will fail until it is upgraded",
                  install->root, card->target);
 }
 
-bool rocm_cards_choose(const json_t *table, const char *typed, const struct rocm_install *install,
-                       struct rocm_cards *cards, struct error *err)
+bool rocm_cards_choose(const json_t *table, const char *typed, const struct host_facts *host, struct rocm_cards *cards,
+                       struct error *err)
 {
-    if (!(typed ? read_list(table, typed, cards, err) : detect(table, cards, err)))
+    if (!(typed ? read_list(table, typed, cards, err) : detect(table, host, cards, err)))
         return false;
     auto_strlist struct strlist told = {0};
     for (struct rocm_card *card = cards->items; card < cards->items + cards->count; card++) {
         if (!card->target)
             continue;
-        if (cards->detected && gpu_rocblas_lacks(install, card->target))
+        if (cards->detected && rocblas_lacks(&host->rocm, card->target))
             card->target = json_text_or(card->rules, "else_as", card->target);
         if (!strlist_has(&told, card->gfx))
-            remark_on(card, install, cards->detected);
+            remark_on(card, &host->rocm, cards->detected);
         strlist_add(&told, card->gfx);
     }
     return true;

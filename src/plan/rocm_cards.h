@@ -21,8 +21,8 @@ struct rocm_cards {
  * The cards of the list `typed`, or without one those of this machine, which may
  * be none. Without a table any card will do. Errors have STATUS_USAGE.
  */
-bool rocm_cards_choose(const json_t *table, const char *typed, const struct rocm_install *install,
-                       struct rocm_cards *cards, struct error *err);
+bool rocm_cards_choose(const json_t *table, const char *typed, const struct host_facts *host, struct rocm_cards *cards,
+                       struct error *err);
 
 /* The different targets, sorted and joined by commas. */
 NEVER_NULL char *rocm_cards_targets(const struct rocm_cards *cards);

@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "host/gpu.h"
 #include "plan/rocm_cards.h"
 #include "recipe/rocm_sonames.h"
 #include "recipe/version_range.h"
@@ -11,15 +10,15 @@
 
 enum origin { FROM_RECIPE, FROM_USER, FROM_HOST };
 
-static bool choose_version(const json_t *variables, const char *typed, const struct rocm_install *install,
-                           char **version, enum origin *origin, struct error *err)
+static bool choose_version(const json_t *variables, const struct gpu_options *options,
+                           const struct rocm_install *install, char **version, enum origin *origin, struct error *err)
 {
-    const char *chosen = typed ? typed : env_text("ROCM_VERSION");
+    const char *chosen = options->rocm_version ? options->rocm_version : options->rocm_variable;
     *origin = chosen ? FROM_USER : install->version ? FROM_HOST : FROM_RECIPE;
     if (!chosen)
         chosen = install->version ? install->version : json_text(variables, "rocm_version");
     return version_read("ROCm", chosen, version, err) ||
-           (!typed && *origin == FROM_USER && error_context(err, "ROCM_VERSION"));
+           (!options->rocm_version && *origin == FROM_USER && error_context(err, "ROCM_VERSION"));
 }
 
 /* An image can hold only a version that AMD's repository has. The last of those may load with a later one. */
@@ -140,7 +139,7 @@ static bool set_version(json_t *variables, const json_t *rules, const struct roc
 {
     auto_free char *version = NULL;
     enum origin origin = FROM_RECIPE;
-    if (!choose_version(variables, options->rocm_version, install, &version, &origin, err))
+    if (!choose_version(variables, options, install, &version, &origin, err))
         return false;
     if (origin == FROM_HOST)
         log_info("found ROCm %s in '%s'", install->version, install->root);
@@ -159,17 +158,16 @@ static bool set_version(json_t *variables, const json_t *rules, const struct roc
 }
 
 bool rocm_settings_apply(json_t *variables, const json_t *rules, const struct gpu_options *options,
-                         struct strlist *run_env, struct error *err)
+                         const struct host_facts *host, struct strlist *run_env, struct error *err)
 {
     bool has_cards = json_text(variables, "gfx");
     bool has_version = json_text(variables, "rocm_version");
     if (!has_cards && !has_version)
         return true;
-    auto_rocm_install struct rocm_install install = {0};
-    gpu_find_rocm(&install);
+
     auto_free struct rocm_cards *cards = xcalloc(1, sizeof *cards);
-    if ((has_cards && !rocm_cards_choose(json_at(rules, "cards"), options->gfx, &install, cards, err)) ||
-        (has_version && !set_version(variables, rules, cards, &install, options, err)))
+    if ((has_cards && !rocm_cards_choose(json_at(rules, "cards"), options->gfx, host, cards, err)) ||
+        (has_version && !set_version(variables, rules, cards, &host->rocm, options, err)))
         return false;
     if (cards->count) {
         auto_free char *targets = rocm_cards_targets(cards);

@@ -10,4 +10,4 @@
  * it, is always one of those two, which are no links. `rules` may be NULL.
  */
 bool rocm_settings_apply(json_t *variables, const json_t *rules, const struct gpu_options *options,
-                         struct strlist *run_env, struct error *err);
+                         const struct host_facts *host, struct strlist *run_env, struct error *err);

@@ -3,8 +3,8 @@
 
 #include "plan/plan.h"
 
-/* Needs the plan's recipe, options and variant, and fills in its .settings and .run_env. */
-bool settings_resolve(struct plan *plan, struct error *err);
+/* Needs the plan's recipe, options and platforms, and fills in its .stated and .run_env. */
+bool settings_resolve(struct plan *plan, const struct host_facts *host, struct error *err);
 
 /* The recipe's variables with the built-in ones. The caller releases it. */
 NEVER_NULL json_t *settings_variables(const struct plan *plan);

@@ -74,11 +74,11 @@ static void mirror_action_env(const char *flag, const struct strlist *recipe_fla
     }
 }
 
-bool user_flags_collect(const struct strlist *given, const struct strlist *recipe_flags, struct strlist *flags,
-                        struct error *err)
+bool user_flags_collect(const char *variable, const struct strlist *given, const struct strlist *recipe_flags,
+                        struct strlist *flags, struct error *err)
 {
     auto_strlist struct strlist words = {0};
-    if (env_text("BUILD_FLAGS") && !shell_split(env_text("BUILD_FLAGS"), &words, err))
+    if (variable && !shell_split(variable, &words, err))
         return error_context(err, "BUILD_FLAGS");
     if (given)
         strlist_add_list(&words, given);

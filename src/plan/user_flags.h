@@ -9,8 +9,8 @@
  * --repo_env would beat a user's --action_env of the same name, so where
  * `recipe_flags` has one, the user's value is passed both ways.
  */
-bool user_flags_collect(const struct strlist *given, const struct strlist *recipe_flags, struct strlist *flags,
-                        struct error *err);
+bool user_flags_collect(const char *variable, const struct strlist *given, const struct strlist *recipe_flags,
+                        struct strlist *flags, struct error *err);
 
 /* Appends those that can change what is built: not the remote, event, resource and display flags. */
 void user_flags_significant(const struct strlist *flags, struct strlist *significant);

@@ -182,15 +182,3 @@ char *recipe_tag(const struct recipe *recipe)
 {
     return xformat("v%s", recipe->version);
 }
-
-char *recipe_cache_folder(const struct recipe *recipe, const char *kind)
-{
-    const char *chosen = env_text("XLA_CACHE_DIR");
-    auto_free char *root = chosen ? path_absolute(chosen) : path_user_cache("xla");
-    return xformat("%s/%s/%s", root, recipe->version, kind);
-}
-
-char *recipe_output_root(const char *option)
-{
-    return path_absolute(option ? option : "builds/output");
-}

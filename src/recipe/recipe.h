@@ -36,11 +36,3 @@ void recipe_builtin_names(struct strlist *names);
 
 /* "v<version>" */
 NEVER_NULL char *recipe_tag(const struct recipe *recipe);
-
-/* <XLA_CACHE_DIR>/<version>/<kind>, where `kind` is "build", "download" or "external". */
-NEVER_NULL char *recipe_cache_folder(const struct recipe *recipe, const char *kind);
-
-/* The absolute folder that holds container builds; `option` is --output-dir, or NULL. */
-NEVER_NULL char *recipe_output_root(const char *option);
-/* Archives lie at this pattern under that folder. */
-#define RECIPE_OUTPUT_GLOB "*/cache/*/build/*"

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 static bool same_major(const char *left, const char *right)
 {
     return strtol(left, NULL, 10) == strtol(right, NULL, 10);
@@ -27,13 +29,16 @@ enum rocm_fit rocm_sonames_compare(const json_t *rules, const char *version, con
     json_add_texts(&wanted, sonames_of(rules, version));
     enum rocm_fit fit = ROCM_UNKNOWN;
     for (size_t i = 0; i < wanted.count; i++) {
-        auto_strlist struct strlist found = {0};
-        gpu_rocm_sonames(install, wanted.items[i], &found);
-        if (strlist_has(&found, wanted.items[i])) {
+        if (strlist_has(&install->sonames, wanted.items[i])) {
             fit = ROCM_LOADS;
-        } else if (found.count) {
-            replace_text(why, xformat("it has %s in place of %s", found.items[0], wanted.items[i]));
-            return ROCM_DIFFERS;
+            continue;
+        }
+        auto_free char *stem = xstrndup(wanted.items[i], strcspn(wanted.items[i], ".") + strlen(".so."));
+        for_each (found, install->sonames) {
+            if (text_starts(*found, stem)) {
+                replace_text(why, xformat("it has %s in place of %s", *found, wanted.items[i]));
+                return ROCM_DIFFERS;
+            }
         }
     }
     return fit;

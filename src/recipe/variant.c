@@ -1,7 +1,5 @@
 #include "recipe/variant.h"
 
-#include "base/log.h"
-#include "base/process.h"
 #include "base/suggest.h"
 #include "base/text.h"
 
@@ -13,17 +11,6 @@ static const char *find_target(const struct recipe *recipe, const char *name)
 {
     void *member = json_object_iter_at(json_at(recipe->json, "targets"), name);
     return member ? json_object_iter_key(member) : NULL;
-}
-
-static const char *inferred_target(const struct recipe *recipe)
-{
-    auto_free char *banner = process_output(WORDS("nvcc", "--version"));
-    const char *release = banner ? strstr(banner, "release ") : NULL;
-    auto_free char *name = release ? xformat("cuda%ld", strtol(release + strlen("release "), NULL, 10)) : NULL;
-    const char *target = name ? find_target(recipe, name) : NULL;
-    if (target)
-        log_info("no target is named, so taking %s, which suits this machine's nvcc", target);
-    return target ? target : "cpu";
 }
 
 static bool split_full_name(const struct recipe *recipe, const char *name, struct variant *variant)
@@ -65,17 +52,13 @@ static bool hint_at_target(const struct recipe *recipe, const char *name, struct
 bool variant_select(const struct recipe *recipe, const char *operand, const struct platform *platform,
                     struct variant *variant, struct error *err)
 {
-    const char *typed = operand ? operand : env_text("XLA_TARGET");
-    auto_free char *name = text_lower(text_trimmed(typed ? typed : ""));
-    if (!*name && !operand)
-        replace_text(&name, xstrdup(inferred_target(recipe)));
+    auto_free char *name = text_lower(text_trimmed(operand));
     auto_free char *full = platform_arch(name) ? xformat("%s-cpu", name) : xstrdup(name);
     *variant = (struct variant){find_target(recipe, name), *platform};
     if (variant->target || split_full_name(recipe, full, variant))
         return true;
 
-    error_set(err, STATUS_USAGE, "%sthe recipe '%s' has no target '%s'", typed && !operand ? "XLA_TARGET: " : "",
-              recipe->name, name);
+    error_set(err, STATUS_USAGE, "the recipe '%s' has no target '%s'", recipe->name, name);
     return hint_at_target(recipe, name, err);
 }
 

@@ -11,8 +11,7 @@ struct variant {
 
 /*
  * Reads a TARGET operand: a target, a processor (which means "cpu") or a full
- * name. NULL means XLA_TARGET, or else what nvcc suggests, or else "cpu".
- * `platform` stands unless the operand names another. Errors have STATUS_USAGE.
+ * name. `platform` stands unless the operand names another. Errors have STATUS_USAGE.
  */
 bool variant_select(const struct recipe *recipe, const char *operand, const struct platform *platform,
                     struct variant *variant, struct error *err);

@@ -1,8 +1,7 @@
 /*
  * The build-info.json of a recipe's own build: one with no option, no variable,
  * and nothing taken from the machine, as the release workflow runs it.
- *
- * plan_make will not do, because it plans for this machine and this environment.
+
  */
 #pragma once
 
@@ -13,7 +12,7 @@ typedef bool revision_resolver(const struct plan *plan, char **commit, struct er
 
 struct official_build {
     const struct recipe *recipe;
-    const char *output_dir; /* --output-dir, or NULL; it is no part of a source folder */
+    struct store store; /* no part of a source folder */
     revision_resolver *resolve;
 };
 

@@ -8,6 +8,7 @@
 #include "github/asset.h"
 #include "recipe/variant.h"
 #include "release/draft.h"
+#include "store/scan.h"
 
 #include <string.h>
 
@@ -23,33 +24,24 @@ void upload_clear(struct upload *upload)
     *upload = (struct upload){0};
 }
 
-/* A debug build's archive has the usual name, and differs only in its slot. */
-static bool is_in_debug_slot(const char *path, const char *output_root)
-{
-    const char *slot = path + strlen(output_root);
-    slot += strspn(slot, "/");
-    auto_free char *name = xstrndup(slot, strcspn(slot, "/"));
-    auto_strlist struct strlist parts = {0};
-    strlist_split(&parts, name, "-");
-    return strlist_has(&parts, "dbg");
-}
-
-bool upload_find_archives(const struct recipe *recipe, const char *output_root, struct strlist *paths,
+bool upload_find_archives(const struct recipe *recipe, const struct store *store, struct strlist *paths,
                           struct error *err)
 {
     auto_strlist struct strlist found = {0};
-    fs_glob(output_root, RECIPE_OUTPUT_GLOB, &found);
+    auto_strlist struct strlist slots = {0};
+    scan_archives(store, &found, &slots);
     for (size_t i = 0; i < found.count; i++) {
         struct variant variant;
         if (!variant_from_archive_name(recipe, path_basename(found.items[i]), &variant))
             log_detail("leaving out '%s', which is not of the recipe '%s'", found.items[i], recipe->name);
-        else if (is_in_debug_slot(found.items[i], output_root))
+        else if (scan_is_debug(slots.items[i]))
             log_info("leaving out the debug build '%s'", found.items[i]);
         else
             strlist_add(paths, found.items[i]);
     }
     if (paths->count)
         return true;
+    auto_free char *output_root = store_output(store);
     error_set(err, STATUS_USAGE, "nothing to upload: '%s' has no archive of the recipe '%s'", output_root,
               recipe->name);
     return error_hint(err, "build one with 'xlabuild docker TARGET', name the files, or check --recipe");

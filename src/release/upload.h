@@ -3,6 +3,7 @@
 
 #include "recipe/recipe.h"
 #include "release/converge.h"
+#include "store/layout.h"
 
 struct upload_file {
     char *path;
@@ -25,8 +26,8 @@ struct upload {
 void upload_clear(struct upload *upload);
 #define auto_upload CLEANUP(upload_clear)
 
-/* Appends the paths of the recipe's archives under `output_root`. Finding none is an error. */
-bool upload_find_archives(const struct recipe *recipe, const char *output_root, struct strlist *paths,
+/* Appends the paths of the recipe's archives in the output folder. Finding none is an error. */
+bool upload_find_archives(const struct recipe *recipe, const struct store *store, struct strlist *paths,
                           struct error *err);
 
 /* Takes the files, after every check that needs neither their bytes nor the network. */

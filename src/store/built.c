@@ -6,7 +6,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "recipe/rocm_sonames.h"
-#include "store/slot.h"
 
 #include <unistd.h>
 
@@ -50,7 +49,7 @@ static void collect(const struct built_query *query, const char *slots, const ch
         auto_built_archive struct built_archive item = {.slot_folder = path_dirname(records.items[i]),
                                                         .state = json_read_state(records.items[i])};
         item.path = archives ? path_join(archives, name)
-                             : xformat("%s/cache/%s/build/%s", item.slot_folder, query->recipe->version, name);
+                             : xformat("%s/" SLOT_ARCHIVES "/%s", item.slot_folder, query->recipe->version, name);
         struct stat status;
         if (!matches(query, item.state, name) || !fs_is_file(item.path) || stat(records.items[i], &status) != 0)
             continue;
@@ -102,28 +101,26 @@ static bool has_checksum(const char *path, const struct built_archive *archive, 
 
 bool built_find(const struct built_query *query, struct built_archive *found, struct error *err)
 {
-    auto_free char *root = recipe_output_root(query->output_dir);
-    auto_free char *host_slots = recipe_cache_folder(query->recipe, "slots");
-    auto_free char *host_archives = recipe_cache_folder(query->recipe, "build");
+    auto_free char *root = store_output(query->store);
+    auto_free char *host_slots = store_shared(query->store, query->recipe->version, SHARED_SLOTS);
+    auto_free char *host_archives = store_shared(query->store, query->recipe->version, SHARED_BUILD);
     CLEANUP(candidates_clear) struct candidates list = {0};
     collect(query, root, NULL, &list);
-    if (!query->output_dir)
+    if (!query->store->output_dir)
         collect(query, host_slots, host_archives, &list);
     if (!list.count)
         return none_built(query, root, err);
 
-    auto_rocm_install struct rocm_install install = {0};
-    gpu_find_rocm(&install);
     json_auto_t *settings = variant_settings(query->recipe, query->variant);
     const json_t *rules = json_at(settings, "rocm");
-    struct built_archive *best = best_of(&list, rules, &install);
+    struct built_archive *best = best_of(&list, rules, query->rocm);
     if (!has_checksum(best->path, best, err))
         return false;
     if (list.count > 1)
         log_info("of %zu builds, using '%s'", list.count, best->slot_folder);
-    if (!can_load(best, rules, &install))
+    if (!can_load(best, rules, query->rocm))
         log_warn("this archive is for ROCm %s, and will not load with this machine's %s",
-                 json_text(best->state, "rocm_version"), install.version);
+                 json_text(best->state, "rocm_version"), query->rocm->version);
     *found = *best;
     *best = (struct built_archive){0};
     return true;

@@ -2,14 +2,16 @@
 #pragma once
 
 #include "base/sha256.h"
-#include "recipe/variant.h"
+#include "host/gpu.h"
+#include "store/slot.h"
 
 struct built_query {
     const struct recipe *recipe;
     const struct variant *variant;
     const char *mode;
-    const char *rocm_version; /* NULL: any, and by preference one that this machine can load */
-    const char *output_dir;   /* NULL: the default one, and the builds on the host */
+    const char *rocm_version;        /* NULL: any, and by preference one that this machine can load */
+    const struct rocm_install *rocm; /* this machine's */
+    const struct store *store;       /* without an output folder, builds on the host count too */
 };
 
 struct built_archive {

@@ -11,26 +11,23 @@
 #include <string.h>
 
 #define MARK "xlabuild-cache.lock"
-#define TRASH CACHE_LOCKS "/trash"
 
 /* An entry is what a pattern matches, and it is removed whole. Its time of last use is that of `stamp` in it. */
 static const struct kind {
     const char *name;
     const char *what;
+    enum cache_part part;
     const char *pattern;
     const char *stamp;
 } kinds[CACHE_KIND_COUNT] = {
-    {"actions", "Bazel's disk cache of finished actions", CACHE_TOOLCHAINS "/*/" CACHE_DISK "/*/*/*", ""},
-    {"outputs", "Bazel's output trees", CACHE_TOOLCHAINS "/*/" CACHE_OUTPUT "/*", ""},
-    {"repositories", "what Bazel downloaded", CACHE_REPOSITORIES "/*/*/*", "file"},
-    {"workspaces", "the patched sources of the last builds", CACHE_WORK "/*", ""},
-    {"sources", "git commits", CACHE_GIT "/*", ""},
-    {"downloads", "Bazel itself, and files for archives", CACHE_DOWNLOADS "/*", ""},
-    {"toolchains", "what each image said of its compiler and files", CACHE_IMAGES "/*", ""},
+    {"actions", "Bazel's disk cache of finished actions", CACHE_TOOLCHAINS, "*/" TOOLCHAIN_ACTIONS "/*/*/*", ""},
+    {"outputs", "Bazel's output trees", CACHE_TOOLCHAINS, "*/" TOOLCHAIN_OUTPUT "/*", ""},
+    {"repositories", "what Bazel downloaded", CACHE_REPOSITORIES, "*/*/*", "file"},
+    {"workspaces", "the patched sources of the last builds", CACHE_WORK, "*", ""},
+    {"sources", "git commits", CACHE_GIT, "*", ""},
+    {"downloads", "Bazel itself, and files for archives", CACHE_DOWNLOADS, "*", ""},
+    {"toolchains", "what each image said of its compiler and files", CACHE_IMAGES, "*", ""},
 };
-
-static const char *const parts[] = {CACHE_DOWNLOADS, CACHE_GIT,        CACHE_IMAGES, CACHE_REPOSITORIES,
-                                    CACHE_WORK,      CACHE_TOOLCHAINS, CACHE_LOCKS};
 
 struct entry {
     char *path;
@@ -55,10 +52,11 @@ static void entries_clear(struct entries *entries)
 static bool check_ours(const char *root, struct error *err)
 {
     auto_free char *mark = path_join(root, MARK);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        auto_free char *part = path_join(root, parts[i]);
+    for (size_t i = 0; i < CACHE_PARTS; i++) {
+        auto_free char *part = path_join(root, cache_part_names[i]);
         if (fs_exists(part) && !fs_exists(mark)) {
-            error_set(err, STATUS_USAGE, "'%s' is not xlabuild's cache: it holds '%s', but no " MARK, root, parts[i]);
+            error_set(err, STATUS_USAGE, "'%s' is not xlabuild's cache: it holds '%s', but no " MARK, root,
+                      cache_part_names[i]);
             return error_hint(err, "give the cache a folder of its own, with --cache-dir");
         }
     }
@@ -107,11 +105,12 @@ static bool list_entries(const char *root, struct entries *entries, struct cache
         usage->kinds[kind] = (struct cache_kind_usage){kinds[kind].name, kinds[kind].what};
         auto_strlist struct strlist levels = {0};
         auto_strlist struct strlist paths = {0};
+        auto_free char *part = path_join(root, cache_part_names[kinds[kind].part]);
         strlist_split(&levels, kinds[kind].pattern, "/");
-        fs_glob(root, kinds[kind].pattern, &paths);
+        fs_glob(part, kinds[kind].pattern, &paths);
         /* The user may have made a top folder a link, to another disk. */
         for (size_t i = 0; i < paths.count; i++)
-            if (!reached_through_link(root, paths.items[i], levels.count - 1))
+            if (!reached_through_link(root, paths.items[i], levels.count))
                 add_entry(entries, kind, paths.items[i]);
     }
     for (size_t i = 0; i < entries->count; i++) {
@@ -138,19 +137,14 @@ static bool take_alone(const char *root, struct lock *lock, struct error *err)
         error_set(err, STATUS_FAILURE, "a build is using the cache in '%s'", root);
         return error_hint(err, "try again when it has ended");
     }
-    auto_strlist struct strlist notes = {0};
-    fs_glob(root, CACHE_WORK "/*" ORPHAN_NOTE_SUFFIX, &notes);
-    for (size_t i = 0; i < notes.count; i++) {
-        notes.items[i][strlen(notes.items[i]) - strlen(ORPHAN_NOTE_SUFFIX)] = '\0';
-        orphan_stop(notes.items[i]);
-    }
+    orphan_stop_all(root);
     return true;
 }
 
 /* A folder first leaves its place in one step, so that no build ever finds half of it. */
 static bool remove_entry(const char *root, const char *path, struct error *err)
 {
-    auto_free char *trash = path_join(root, TRASH);
+    auto_free char *trash = cache_path(root, CACHE_LOCKS, "trash");
     auto_error struct error stays = {0};
     bool moved = fs_is_folder(path) && tree_remove(trash, &stays) && fs_make_parent(trash, &stays) &&
                  fs_rename(path, trash, &stays);
@@ -166,8 +160,8 @@ static int compare_use(const void *left, const void *right)
 
 static bool remove_parts(const char *root, struct error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        auto_free char *part = path_join(root, parts[i]);
+    for (size_t i = 0; i < CACHE_PARTS; i++) {
+        auto_free char *part = path_join(root, cache_part_names[i]);
         auto_free char *link = tree_link_text(part);
         if (!link && !tree_remove(part, err))
             return false;
@@ -178,7 +172,7 @@ static bool remove_parts(const char *root, struct error *err)
 bool cache_prune(const char *root, uint64_t limit, bool dry_run, struct cache_usage *usage, struct error *err)
 {
     auto_free char *mark = path_join(root, MARK);
-    auto_free char *trash = path_join(root, TRASH);
+    auto_free char *trash = cache_path(root, CACHE_LOCKS, "trash");
     auto_lock struct lock lock = LOCK_INIT;
     CLEANUP(entries_clear) struct entries entries = {0};
     bool removing = !dry_run && fs_exists(mark);

@@ -21,9 +21,10 @@ static bool short_hash(const char *text, struct strbuf *out, struct error *err)
     return true;
 }
 
-bool fetch_cache_for_url(const struct recipe *recipe, const char *url, char **path, struct error *err)
+bool fetched_path_for_url(const struct store *store, const struct recipe *recipe, const char *url, char **path,
+                          struct error *err)
 {
-    auto_free char *folder = recipe_cache_folder(recipe, "external");
+    auto_free char *folder = store_shared(store, recipe->version, SHARED_EXTERNAL);
     auto_strbuf struct strbuf hash = {0};
     if (!short_hash(url, &hash, err))
         return false;
@@ -42,14 +43,14 @@ static bool may_share(const struct recipe *recipe, const struct recipe *standard
            (archive->on_github_com || !has_standard_name);
 }
 
-bool fetch_cache_for_release(const struct recipe *recipe, const struct fetched_archive *archive, char **path,
-                             struct error *err)
+bool fetched_path_for_release(const struct store *store, const struct recipe *recipe,
+                              const struct fetched_archive *archive, char **path, struct error *err)
 {
     auto_recipe struct recipe standard = {0};
     if (!recipe_load(RECIPE_DEFAULT, &standard, err))
         return false;
     bool shared = may_share(recipe, &standard, archive);
-    auto_free char *folder = recipe_cache_folder(recipe, shared ? "download" : "external");
+    auto_free char *folder = store_shared(store, recipe->version, shared ? SHARED_DOWNLOAD : SHARED_EXTERNAL);
     auto_strbuf struct strbuf hash = {0};
     if (!shared && !short_hash(archive->origin, &hash, err))
         return false;

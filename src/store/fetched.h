@@ -7,9 +7,11 @@
 #pragma once
 
 #include "recipe/recipe.h"
+#include "store/layout.h"
 
 /* external/<archive>-<hash of the URL>.tar.gz, as for XLA_ARCHIVE_URL. */
-bool fetch_cache_for_url(const struct recipe *recipe, const char *url, char **path, struct error *err);
+bool fetched_path_for_url(const struct store *store, const struct recipe *recipe, const char *url, char **path,
+                          struct error *err);
 
 struct fetched_archive {
     const char *name;
@@ -20,5 +22,5 @@ struct fetched_archive {
 };
 
 /* download/<name>, or else external/<hash of the origin>/<name>. */
-bool fetch_cache_for_release(const struct recipe *recipe, const struct fetched_archive *archive, char **path,
-                             struct error *err);
+bool fetched_path_for_release(const struct store *store, const struct recipe *recipe,
+                              const struct fetched_archive *archive, char **path, struct error *err);

@@ -6,35 +6,30 @@
 #include "base/path.h"
 #include "base/sha256.h"
 #include "base/text.h"
-#include "store/layout.h"
 
 #include <stdio.h>
 #include <string.h>
 
 /* Among the actions, so that it is carried to another machine with them. */
-#define FORMER_KEY CACHE_DISK "/former-key"
-
-static char *folder_of(const struct plan *plan, const char *key)
-{
-    return xformat("%s/" CACHE_TOOLCHAINS "/%s", plan->cache, key);
-}
+#define FORMER_KEY TOOLCHAIN_ACTIONS "/former-key"
 
 /*
  * Each image that was used left its answer in "images/<id>-<8 digits>", and then made the folder of actions.
  * One that is older than our answer came from another machine, or from an image whose answer was pruned.
  */
-static bool only_this_image_answered(const struct runner *runner, const char *versions, const char *folder)
+static bool only_this_image_answered(const struct migration *image, const char *folder)
 {
-    auto_free char *actions = path_join(folder, CACHE_DISK);
-    auto_free char *ours = xformat("%.32s-", runner->image_id);
+    auto_free char *actions = path_join(folder, TOOLCHAIN_ACTIONS);
+    auto_free char *ours = xformat("%.32s-", image->id);
     auto_strlist struct strlist memos = {0};
-    fs_glob(runner->plan->cache, CACHE_IMAGES "/*-*", &memos);
+    auto_free char *images = path_join(image->cache, cache_part_names[CACHE_IMAGES]);
+    fs_glob(images, "*-*", &memos);
     struct stat made;
     struct stat asked;
     bool answered_first = false;
     for (size_t i = 0; i < memos.count; i++) {
         auto_free char *answer = fs_read_line(memos.items[i]);
-        if (!text_equal(answer, versions))
+        if (!text_equal(answer, image->versions))
             continue;
         if (!text_starts(path_basename(memos.items[i]), ours))
             return false;
@@ -45,31 +40,31 @@ static bool only_this_image_answered(const struct runner *runner, const char *ve
 }
 
 /* An output base notes the last image that used it. In a VM the note is in a volume, out of our sight. */
-static bool only_this_image_built(const struct runner *runner, const char *folder)
+static bool only_this_image_built(const struct migration *image, const char *folder)
 {
     auto_strlist struct strlist trees = {0};
-    fs_glob(folder, CACHE_OUTPUT "/*", &trees);
-    bool noted = runner->engine->in_vm;
+    fs_glob(folder, TOOLCHAIN_OUTPUT "/*", &trees);
+    bool noted = image->in_vm;
     for (size_t i = 0; i < trees.count; i++) {
         auto_free char *note = path_join(trees.items[i], "base.image");
-        auto_free char *image = fs_is_file(note) ? fs_read_line(note) : NULL;
-        if (text_ends(trees.items[i], ".host") || (image && !text_equal(image, runner->image_id)))
+        auto_free char *user = fs_is_file(note) ? fs_read_line(note) : NULL;
+        if (text_ends(trees.items[i], ".host") || (user && !text_equal(user, image->id)))
             return false;
-        noted |= image != NULL;
+        noted |= user != NULL;
     }
     return noted;
 }
 
-bool toolchain_migrate(const struct runner *runner, const char *versions, struct error *err)
+bool migrate_actions(const struct migration *image, struct error *err)
 {
     char key[SHA256_HEX_SIZE];
-    sha256_bytes(versions, strlen(versions), key);
+    sha256_bytes(image->versions, strlen(image->versions), key);
     key[TOOLCHAIN_KEY_SIZE - 1] = '\0';
-    auto_free char *from = folder_of(runner->plan, key);
-    auto_free char *to = folder_of(runner->plan, runner->toolchain);
+    auto_free char *from = cache_path(image->cache, CACHE_TOOLCHAINS, "%s", key);
+    auto_free char *to = cache_path(image->cache, CACHE_TOOLCHAINS, "%s", image->toolchain);
     if (fs_exists(to) || !fs_is_folder(from))
         return true;
-    if (!only_this_image_answered(runner, versions, from) || !only_this_image_built(runner, from)) {
+    if (!only_this_image_answered(image, from) || !only_this_image_built(image, from)) {
         log_info("the actions in '%s' may be another image's, so they are not used", from);
         return true;
     }
@@ -80,27 +75,9 @@ bool toolchain_migrate(const struct runner *runner, const char *versions, struct
     return true;
 }
 
-static bool names_other_cache(const struct strlist *flags)
+char *migrate_former_key(const char *cache, const char *toolchain)
 {
-    for (size_t i = 0; i < flags->count; i++)
-        for (const char *const *flag = WORDS("--remote_cache", "--remote_executor", "--disk_cache"); *flag; flag++)
-            if (text_starts(flags->items[i], *flag))
-                return true;
-    return false;
-}
-
-void toolchain_choose_silo(struct runner *runner)
-{
-    const struct plan *plan = runner->plan;
-    auto_free char *folder = folder_of(plan, runner->toolchain);
-    auto_free char *note = path_join(folder, FORMER_KEY);
+    auto_free char *note = cache_path(cache, CACHE_TOOLCHAINS, "%s/" FORMER_KEY, toolchain);
     auto_free char *former = fs_is_file(note) ? fs_read_line(note) : NULL;
-    if (!former || strlen(former) != TOOLCHAIN_KEY_SIZE - 1 || !text_only(former, TEXT_ALNUM))
-        return;
-    /* Under the former key a shared cache holds what other images compiled. */
-    if (plan->remote.cache || plan->remote.executor || names_other_cache(&plan->flags) ||
-        names_other_cache(&plan->user_flags))
-        log_info("the actions that were moved to '%s' serve only builds without a remote cache", folder);
-    else
-        snprintf(runner->silo, sizeof runner->silo, "%s", former);
+    return former && strlen(former) == TOOLCHAIN_KEY_SIZE - 1 && text_only(former, TEXT_ALNUM) ? steal(former) : NULL;
 }

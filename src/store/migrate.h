@@ -7,10 +7,19 @@
  */
 #pragma once
 
-#include "pipeline/runner.h"
+#include "store/places.h"
 
-/* Renames that folder to the runner's key, if there is none of that key yet. `versions` is what the image said. */
-bool toolchain_migrate(const struct runner *runner, const char *versions, struct error *err);
+struct migration {
+    const char *cache;
+    const char *toolchain; /* the image's key */
+    const char *id;
+    const char *versions; /* what the image said of its tools */
+    bool in_vm;
+};
 
-/* Sets the runner's .silo. Bazel files actions under it, so those that were taken over still need their former key. */
-void toolchain_choose_silo(struct runner *runner);
+/* Renames that folder to the image's key, if there is none of that key yet. */
+bool migrate_actions(const struct migration *image, struct error *err);
+
+/* Bazel files actions under the key, so those that were taken over still need their former one. NULL if there are none.
+ */
+char *migrate_former_key(const char *cache, const char *toolchain);

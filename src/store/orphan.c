@@ -14,9 +14,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#define NOTE_SUFFIX ".running"
+
 static char *note_path(const char *work)
 {
-    return xformat("%s" ORPHAN_NOTE_SUFFIX, work);
+    return xformat("%s" NOTE_SUFFIX, work);
 }
 
 bool orphan_note(const char *work, const char *program, const char *container, struct error *err)
@@ -77,4 +79,15 @@ void orphan_stop(const char *work)
         log_info("stopped the container '%s', which a killed run left behind", container);
     remove_private_files(work);
     unlink(path);
+}
+
+void orphan_stop_all(const char *cache)
+{
+    auto_free char *folder = path_join(cache, cache_part_names[CACHE_WORK]);
+    auto_strlist struct strlist notes = {0};
+    fs_glob(folder, "*" NOTE_SUFFIX, &notes);
+    for_each (note, notes) {
+        (*note)[strlen(*note) - strlen(NOTE_SUFFIX)] = '\0';
+        orphan_stop(*note);
+    }
 }

@@ -8,11 +8,11 @@
 
 #include "base/error.h"
 
-#define ORPHAN_NOTE_SUFFIX ".running"
-
 /* `program` and `container` are NULL for a step on the host. */
 bool orphan_note(const char *work, const char *program, const char *container, struct error *err);
 void orphan_forget(const char *work);
 
 /* Stops what the note names, if there is one, and removes the secrets that a killed run can leave. */
 void orphan_stop(const char *work);
+/* The same for each work folder of a cache. */
+void orphan_stop_all(const char *cache);

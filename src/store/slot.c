@@ -1,108 +1,60 @@
 #include "store/slot.h"
 
-#include "base/fs.h"
-#include "base/lock.h"
-#include "base/log.h"
 #include "base/path.h"
 #include "base/text.h"
 
-#include <stdio.h>
-#include <sys/time.h>
+#include <stdlib.h>
 
-enum { STATE_FORMAT = 1 };
-
-static char *path_in(const struct plan *plan, const char *folder)
+/* The target, and whatever else would make two builds collide. */
+static char *name_for(const struct slot_key *key)
 {
-    return xformat("%s/%s/%s", plan->slot_folder, folder, path_basename(plan->archive));
+    auto_strlist struct strlist parts = {0};
+    if (!text_equal(key->recipe->name, RECIPE_DEFAULT))
+        strlist_add(&parts, key->recipe->name);
+    strlist_add(&parts, key->variant.target);
+    if (key->rocm_version && text_only(key->rocm_version, TEXT_ALNUM "._"))
+        strlist_add(&parts, key->rocm_version);
+    if (key->foreign)
+        strlist_add(&parts, key->variant.platform.arch);
+    if (!text_equal(key->mode, "opt"))
+        strlist_add(&parts, key->mode);
+    return strlist_join(&parts, "-");
 }
 
-/* From any slot, because those of a target's modes can share the archive's path. */
-static bool bring_back(const struct plan *plan, const char *sha256)
+void slot_locate(const struct store *store, const struct slot_key *key, struct slot *slot)
 {
-    auto_free char *slots = path_dirname(plan->slot_folder);
-    auto_free char *pattern = xformat("*/previous/%s", path_basename(plan->archive));
-    auto_strlist struct strlist retired = {0};
-    fs_glob(slots, pattern, &retired);
-    for (size_t i = 0; i < retired.count; i++)
-        if (sha256_file_matches(retired.items[i], sha256))
-            return rename(retired.items[i], plan->archive) == 0;
-    return false;
+    const char *version = key->recipe->version;
+    bool shared = key->on_host && !store->output_dir;
+    auto_free char *file = variant_archive_name(key->recipe, &key->variant);
+    auto_free char *output = store_output(store);
+    auto_free char *slots = shared ? store_shared(store, version, SHARED_SLOTS) : xstrdup(output);
+    *slot = (struct slot){.key = *key, .name = name_for(key), .cache = store_cache(store)};
+    slot->folder = path_join(slots, slot->name);
+    auto_free char *archives =
+        shared ? store_shared(store, version, SHARED_BUILD) : xformat("%s/" SLOT_ARCHIVES, slot->folder, version);
+    slot->archive = path_join(archives, file);
+    slot->unchecked = xformat("%s/unchecked/%s", slot->folder, file);
+    /* In XLA_CACHE_DIR, every build of a target writes the same file. */
+    slot->lock = xformat("%s/.%s.lock", slots, shared ? key->variant.target : slot->name);
+    slot->work = cache_path(slot->cache, CACHE_WORK, "%s%s", slot->name, key->on_host ? ".host" : "");
+    strlist_push(&slot->own_folders, slot->cache, output, slots, archives);
 }
 
-bool slot_is_current(const struct plan *plan, const char *fingerprint, const char *uncovered,
-                     struct slot_record *record)
+void slot_clear(struct slot *slot)
 {
-    auto_free char *path = path_join(plan->slot_folder, SLOT_STATE);
-    json_auto_t *state = json_read_state(path);
-    record->size = (uint64_t)json_count(state, "size");
-    record->untested = json_is_true(json_at(state, "untested"));
-    if (json_count(state, "format") != STATE_FORMAT || !text_equal(json_text(state, "fingerprint"), fingerprint) ||
-        !sha256_parse(fingerprint, record->fingerprint) ||
-        !sha256_parse(json_text_or(state, "sha256", ""), record->sha256))
-        return false;
-    uncovered = uncovered ? uncovered : json_text(state, "uncovered");
-    if (uncovered)
-        log_info("Bazel runs again, because the fingerprint cannot cover %s", uncovered);
-    return !uncovered && (sha256_file_matches(plan->archive, record->sha256) || bring_back(plan, record->sha256));
+    char *texts[] = {slot->name, slot->folder, slot->archive, slot->unchecked, slot->lock, slot->cache, slot->work};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        free(texts[i]);
+    strlist_clear(&slot->own_folders);
+    *slot = (struct slot){0};
 }
 
-bool slot_write(const struct plan *plan, const struct slot_record *record, const char *uncovered, struct error *err)
+char *slot_file(const struct slot *slot, const char *name)
 {
-    auto_free char *path = path_join(plan->slot_folder, SLOT_STATE);
-    json_auto_t *state =
-        json_pack("{si ss ss ss sI so}", "format", STATE_FORMAT, "archive", path_basename(plan->archive), "fingerprint",
-                  record->fingerprint, "sha256", record->sha256, "size", (json_int_t)record->size, "run_env",
-                  json_from_list(&plan->run_env));
-    if (uncovered)
-        json_set_text(state, "uncovered", uncovered);
-    if (record->untested)
-        json_object_set_new(state, "untested", json_true());
-    /* What `env` chooses a slot by. */
-    json_set_text(state, "recipe", plan->recipe->name);
-    json_set_text(state, "mode", plan->mode);
-    json_set_text(state, "rocm_version", json_text(plan->settings, "variables.rocm_version"));
-    json_auto_t *before = json_read_state(path);
-    /* `env` goes by the record's time. Touching it spares an unchanged build the wait for the disk. */
-    return (json_equal(before, state) && utimes(path, NULL) == 0) || json_write_file(path, state, err);
+    return path_join(slot->folder, name);
 }
 
-static bool move_aside(const struct plan *plan, const char *why, struct error *err)
+char *slot_digests(const struct slot *slot, const char *of)
 {
-    if (!fs_exists(plan->archive))
-        return true;
-    auto_free char *previous = path_in(plan, "previous");
-    log_info("%s; it moves to '%s'", why, previous);
-    return fs_make_parent(previous, err) && fs_rename(plan->archive, previous, err);
-}
-
-bool slot_retire(const struct plan *plan, struct error *err)
-{
-    return move_aside(plan, "the archive is out of date", err);
-}
-
-void slot_retire_unjudged(const struct plan *plan)
-{
-    if (!plan->archive || plan->options->dry_run || plan->options->analyze_only || !fs_exists(plan->archive))
-        return;
-    auto_free char *lock_path = slot_lock_path(plan);
-    auto_lock_remove struct lock lock = LOCK_INIT;
-    auto_error struct error failure = {0};
-    bool taken = false;
-    if (!lock_try(&lock, lock_path, &taken, &failure) ||
-        (taken &&
-         !move_aside(plan, "the archive may be out of date, and comes back if a run finds it is not", &failure)))
-        log_warn("'%s' may be out of date: %s", plan->archive, failure.message);
-}
-
-char *slot_lock_path(const struct plan *plan)
-{
-    /* Outside the slots, every build of a target writes the same file. */
-    const char *output = path_is_under(plan->archive, plan->slot_folder) ? plan->slot : plan->variant.target;
-    auto_free char *slots = path_dirname(plan->slot_folder);
-    return xformat("%s/.%s.lock", slots, output);
-}
-
-char *slot_unchecked_path(const struct plan *plan)
-{
-    return path_in(plan, "unchecked");
+    return xformat("%s.%s-digests", slot->work, of);
 }

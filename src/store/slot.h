@@ -1,45 +1,41 @@
-/*
- * The record of a slot's last good build, in its state.json.
- *
- * A record counts only while the archive has the recorded checksum, so no crash
- * can leave a false one.
- */
+/* Where one build keeps its files. docs/architecture.md shows a slot. Nothing here touches the disk. */
 #pragma once
 
-#include "base/sha256.h"
-#include "plan/plan.h"
+#include "recipe/variant.h"
+#include "store/layout.h"
 
 #define SLOT_STATE "state.json"
 #define SLOT_LOG "build.log"
+#define SLOT_PREVIOUS "previous"
+#define SLOT_UNPACKED "unpacked"
+/* Where a slot has its archive, unless that is in XLA_CACHE_DIR. It takes the version. */
+#define SLOT_ARCHIVES "cache/%s/build"
 
-struct slot_record {
-    char fingerprint[SHA256_HEX_SIZE];
-    char sha256[SHA256_HEX_SIZE];
-    uint64_t size;
-    bool untested; /* by --no-test */
+/* What tells one build from another. */
+struct slot_key {
+    const struct recipe *recipe;
+    struct variant variant;
+    const char *mode;
+    const char *rocm_version; /* or NULL */
+    bool foreign;             /* for another processor than this machine's */
+    bool on_host;
 };
 
-/*
- * True when the plan's archive is there, whole, and was built from these inputs.
- * If it was retired for a build that then failed, it is brought back. It is never
- * current if this build or the recorded one has an `uncovered` input (outside.h).
- */
-bool slot_is_current(const struct plan *plan, const char *fingerprint, const char *uncovered,
-                     struct slot_record *record);
+struct slot {
+    struct slot_key key;
+    char *name;
+    char *folder; /* the log, the profile and the record of the last build */
+    char *archive;
+    char *unchecked; /* where an archive waits for its audit and test, and stays if it fails */
+    char *lock;      /* of whoever may move or replace the archive */
+    char *cache;
+    char *work;                 /* in the cache: the workspace, and what a step exports */
+    struct strlist own_folders; /* no part of a source folder that happens to hold them */
+};
 
-bool slot_write(const struct plan *plan, const struct slot_record *record, const char *uncovered, struct error *err);
+void slot_locate(const struct store *store, const struct slot_key *key, struct slot *slot);
+void slot_clear(struct slot *slot);
 
-/* Moves an outdated archive to previous/ in the slot, so that it is neither lost nor taken for the new one. */
-bool slot_retire(const struct plan *plan, struct error *err);
-
-/*
- * The same for a run that failed before it knew its fingerprint, and holds no lock. The plan may be one
- * that failed. A preview, an analysis and an archive that another run is building are left alone.
- */
-void slot_retire_unjudged(const struct plan *plan);
-
-/* The lock of whoever may move or replace the plan's archive. */
-NEVER_NULL char *slot_lock_path(const struct plan *plan);
-
-/* Where an archive waits for its audit, and stays if it fails. */
-NEVER_NULL char *slot_unchecked_path(const struct plan *plan);
+NEVER_NULL char *slot_file(const struct slot *slot, const char *name);
+/* A file of remembered digests. It lies beside the work folder, where a build cannot write. */
+NEVER_NULL char *slot_digests(const struct slot *slot, const char *of);

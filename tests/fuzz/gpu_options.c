@@ -18,10 +18,9 @@ static const char *next_line(char **rest)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct recipe recipe;
+    static char reason[] = "no driver";
+    const struct host_facts host = {.nvidia_error = {STATUS_HOST, reason}};
     auto_error struct error err = {0};
-    /* So that neither this machine's cards nor its nvidia-smi are asked. */
-    setenv("XLABUILD_SYSROOT", "/dev/null", 1);
-    setenv("PATH", "/dev/null", 1);
     log_set_level(LOG_QUIET);
     if (!recipe.json && !recipe_load(RECIPE_DEFAULT, &recipe, &err))
         abort();
@@ -29,14 +28,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     auto_free char *text = xstrndup((const char *)data, size);
     char *rest = text;
     struct variant variant = {text_equal(next_line(&rest), "rocm") ? "rocm" : "cuda", platform_linux("x86_64")};
-    struct gpu_options options = {.shared = true};
+    struct gpu_options options = {0};
     const char **values[] = {&options.gfx, &options.rocm_version, &options.cuda_version, &options.cudnn_version,
                              &options.cuda_caps};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         *values[i] = next_line(&rest);
     json_auto_t *settings = variant_settings(&recipe, &variant);
     auto_strlist struct strlist run_env = {0};
-    if (!gpu_settings_apply(settings, &options, &run_env, &err))
+    if (!gpu_settings_apply(settings, &options, &host, &run_env, &err))
         return 0;
     const char *name = NULL;
     json_t *value = NULL;

@@ -18,7 +18,8 @@ static int make_root(void **state)
 {
     char *root = xstrdup("/tmp/xlabuild-gpus-XXXXXX");
     *state = root;
-    return mkdtemp(root) ? setenv("XLABUILD_SYSROOT", root, 1) : -1;
+    system_path_set_root(root);
+    return mkdtemp(root) ? 0 : -1;
 }
 
 static int remove_root(void **state)

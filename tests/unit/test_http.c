@@ -102,7 +102,7 @@ static void each_api_has_its_site_and_upload_host(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         auto_error struct error err = {0};
         auto_github struct github github = {0};
-        assert_true(github_open(&github, cases[i].api, "a/b", &(struct http_settings){0}, &err));
+        assert_true(github_open(&github, &(struct github_access){cases[i].api}, "a/b", &err));
         assert_owned_equal(github_site(&github), cases[i].site);
         assert_true(github_owns(&github, cases[i].uploads));
         assert_false(github_owns(&github, "https://uploads.github.com.other.invalid/x"));
@@ -116,8 +116,9 @@ static void a_url_gets_the_elixir_packages_file_name(void **state)
     auto_error struct error err = {0};
     auto_free char *path = NULL;
     struct recipe recipe = {.version = "0.10.0", .archive = "xla_extension"};
-    setenv("XLA_CACHE_DIR", "/cache", 1);
-    assert_true(fetch_cache_for_url(&recipe, "https://example.com/xla.tar.gz", &path, &err));
+
+    assert_true(fetched_path_for_url(&(struct store){.xla_cache_dir = "/cache"}, &recipe,
+                                     "https://example.com/xla.tar.gz", &path, &err));
     assert_string_equal(path, "/cache/0.10.0/external/xla_extension-ptu24dzwfoi3hyt6fcvljal73i.tar.gz");
 }
 

@@ -28,14 +28,15 @@ static bool plan_all(const struct invocation *call, const struct recipe *recipe,
     plans->count = call->operands.count ? call->operands.count : 1;
     plans->items = xcalloc(plans->count, sizeof(struct plan));
     struct build_options *options = call->args;
-    options->gpu.shared = plans->count > 1;
+    options->several_targets = plans->count > 1;
     json_auto_t *variables = json_object();
     for (size_t i = 0; i < plans->count; i++) {
-        if (!plan_make(recipe, options, call->operands.count ? call->operands.items[i] : NULL, &plans->items[i], err))
+        if (!plan_operand(recipe, options, call->operands.count ? call->operands.items[i] : NULL, &plans->items[i],
+                          err))
             return false;
-        json_object_update(variables, json_at(plans->items[i].settings, "variables"));
+        json_object_update(variables, json_at(plans->items[i].stated, "variables"));
     }
-    return gpu_options_check_used(variables, &options->gpu, err);
+    return gpu_options_check_used(variables, &options->gpu_typed, err);
 }
 
 static void preview_all(const struct plans *plans, json_t *results)
@@ -62,12 +63,12 @@ static bool build_one(const struct plan *plan, double deadline, json_t *results,
         /* After finished targets, scripts count on each entry having an archive. */
         if (err->status == STATUS_TIME_LIMIT && !json_array_size(results))
             json_array_append_new(results, stopped_json(plan, &report));
-        return error_context(err, "%s '%s'", error_is_stop(err) ? "did not finish" : "cannot build", plan->slot);
+        return error_context(err, "%s '%s'", error_is_stop(err) ? "did not finish" : "cannot build", plan->slot.name);
     }
     summary_show(plan, &report);
     json_array_append_new(results, summary_json(plan, &report));
     if (!plan->options->json && report.outcome != OUTCOME_ANALYZED) {
-        puts(plan->archive);
+        puts(plan->slot.archive);
         fflush(stdout);
     }
     return true;
@@ -86,8 +87,8 @@ static bool build_all(const struct plans *plans, double deadline, json_t *result
         if (!stopping && build_one(&plans->items[i], deadline, results, &failure))
             continue;
         if (stopping)
-            slot_retire_unjudged(&plans->items[i]);
-        strlist_add(&unbuilt, plans->items[i].slot);
+            build_abandon(&plans->items[i]);
+        strlist_add(&unbuilt, plans->items[i].slot.name);
         if (failure.message)
             log_error(&failure);
         status = status ? status : failure.status;
@@ -101,7 +102,7 @@ static bool build_all(const struct plans *plans, double deadline, json_t *result
 static bool run(const struct invocation *call, struct error *err)
 {
     struct build_options *options = call->args;
-    options->bazel_flags = &call->rest;
+    complete_options(call, options);
     auto_recipe struct recipe recipe = {0};
     CLEANUP(plans_clear) struct plans plans = {0};
     if (!recipe_load(options->recipe, &recipe, err) || !plan_all(call, &recipe, &plans, err)) {
@@ -162,13 +163,13 @@ static bool build_with(const struct build_options *options, const struct recipe 
     auto_free char *name = variant_name(variant);
     auto_plan struct plan plan = {0};
     struct build_report report;
-    bool planned = plan_make(recipe, options, name, &plan, err);
+    bool planned = plan_operand(recipe, options, name, &plan, err);
     if (!planned)
-        slot_retire_unjudged(&plan);
+        build_abandon(&plan);
     if (!planned || !pipeline_run(&plan, deadline_of(options), &report, err))
         return error_context(err, "XLA_BUILD: cannot build '%s'", name);
     summary_show(&plan, &report);
-    *archive = xstrdup(plan.archive);
+    *archive = xstrdup(plan.slot.archive);
     return true;
 }
 
@@ -176,8 +177,9 @@ bool build_for_fetch(const struct recipe *recipe, const struct variant *variant,
 {
     struct invocation call = {0};
     struct common_args common = {0};
-    bool done = options_parse(&build_command, 0, NULL, &call, &common, err) &&
-                build_with(call.args, recipe, variant, archive, err);
+    bool done = options_parse(&build_command, 0, NULL, &call, &common, err);
+    complete_options(&call, call.args);
+    done = done && build_with(call.args, recipe, variant, archive, err);
     options_release(&build_command, &call);
     return done;
 }

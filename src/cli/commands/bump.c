@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/build_command.h"
+#include "cli/config.h"
 #include "cli/output.h"
 #include "pipeline/survey.h"
 #include "recipe/repin.h"
@@ -91,7 +92,7 @@ static bool run(const struct invocation *call, struct error *err)
 {
     struct bump_args *args = call->args;
     args->build.on_host = args->no_container;
-    args->build.bazel_flags = &call->rest;
+    complete_options(call, &args->build);
     auto_recipe struct recipe recipe = {0};
     if (!recipe_load(args->build.recipe, &recipe, err))
         return false;
@@ -103,7 +104,9 @@ static bool run(const struct invocation *call, struct error *err)
     const char *first_target = json_object_iter_key(json_object_iter(json_at(recipe.json, "targets")));
     const char *target = call->operands.count > 1 ? call->operands.items[1] : first_target;
     json_auto_t *report = json_pack("{sb}", "written", false);
-    bool done = survey_revision(&recipe, &args->build, target, call->operands.items[0], report, err);
+    struct variant variant;
+    bool done = config_build_variant(&recipe, &args->build, target, &variant, err) &&
+                survey_revision(&recipe, &args->build, &variant, call->operands.items[0], report, err);
     if (!json_text(report, "commit") || err->status >= STATUS_SIGNAL)
         return false;
     /* What breaks is mended at the new revision, so the recipe moves there all the same. */

@@ -2,12 +2,10 @@
 #include "base/units.h"
 #include "cli/build_command.h"
 #include "cli/output.h"
-#include "store/layout.h"
 
 #include <stdio.h>
 
 struct cache_args {
-    const char *cache_dir;
     uint64_t max_size;
     bool dry_run;
     bool json;
@@ -38,7 +36,7 @@ static void print_table(const char *root, const struct cache_usage *usage)
 static bool run_status(const struct invocation *call, struct error *err)
 {
     const struct cache_args *args = call->args;
-    auto_free char *root = cache_root(args->cache_dir);
+    auto_free char *root = store_cache(&call->store);
     struct cache_usage usage;
     if (!cache_measure(root, &usage, err))
         return false;
@@ -53,7 +51,7 @@ static bool run_prune(const struct invocation *call, struct error *err)
         error_set(err, STATUS_USAGE, "'cache prune' needs --max-size");
         return error_hint(err, "for example --max-size 50G; 'xlabuild cache clean' removes everything");
     }
-    auto_free char *root = cache_root(args->cache_dir);
+    auto_free char *root = store_cache(&call->store);
     struct cache_usage usage;
     if (!cache_prune(root, args->max_size, args->dry_run, &usage, err))
         return false;
@@ -82,7 +80,7 @@ static const struct option_spec removal_options[] = {
     {0},
 };
 
-static const struct option_spec options[] = {CACHE_DIR_OPTION(struct cache_args), JSON_OPTION(struct cache_args), {0}};
+static const struct option_spec options[] = {CACHE_DIR_OPTION, JSON_OPTION(struct cache_args), {0}};
 
 const struct command cache_status_command = {
     .name = "cache status",

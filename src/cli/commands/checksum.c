@@ -85,7 +85,7 @@ static bool list_release(const struct checksum_args *args, struct checksum_list 
     }
     auto_release struct release release = {0};
     auto_inventory struct inventory inventory = {0};
-    if (!github_open(&context.github, args->release.api_url, repository, &args->release.network, err) ||
+    if (!github_open(&context.github, &context.access, repository, err) ||
         !release_require(&context.github, &context.choice, &release, err) ||
         !inventory_take(&inventory, &context.github, &release, &context.recipe, true, err))
         return false;

@@ -74,7 +74,7 @@ static bool run(const struct invocation *call, struct error *err)
     else
         print_table(&checks);
     return !problems || error_set(err, STATUS_HOST, "%zu problem%s would stop the build of '%s'", problems,
-                                  problems == 1 ? "" : "s", plan.slot);
+                                  problems == 1 ? "" : "s", plan.slot.name);
 }
 
 static const struct option_spec options[] = {

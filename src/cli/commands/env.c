@@ -1,6 +1,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "cli/build_command.h"
+#include "cli/config.h"
 #include "cli/output.h"
 #include "host/gpu.h"
 #include "recipe/version_range.h"
@@ -11,7 +12,6 @@
 
 struct env_args {
     const char *recipe;
-    const char *output_dir;
     const char *mode;
     const char *rocm_version;
     const char *shell;
@@ -21,7 +21,7 @@ struct env_args {
 static bool select_variant(const struct recipe *recipe, const char *operand, struct variant *variant, struct error *err)
 {
     struct platform wanted;
-    if (!platform_wanted(&wanted, err) || !variant_select(recipe, operand, &wanted, variant, err))
+    if (!config_platform(&wanted, err) || !config_variant(recipe, operand, &wanted, variant, err))
         return false;
     if (platform_equal(&wanted, &variant->platform))
         return true;
@@ -31,14 +31,15 @@ static bool select_variant(const struct recipe *recipe, const char *operand, str
 }
 
 /* A null value is a variable to unset. */
-static json_t *variables_for(const struct variant *variant, const struct built_archive *archive, const char *path)
+static json_t *variables_for(const struct variant *variant, const struct built_archive *archive, const char *path,
+                             const struct rocm_install *rocm)
 {
     /* EXLA would take XLA_BUILD over the path, and start a build of its own. */
     json_t *variables = json_pack("{sn ss}", "XLA_BUILD", "XLA_TARGET", variant->target);
     json_object_set_new(variables, "XLA_ARCHIVE_PATH", json_string_nocheck(path));
-    auto_rocm_install struct rocm_install install = {0};
-    if (json_text(archive->state, "rocm_version") && gpu_find_rocm(&install))
-        json_object_set_new(variables, "ROCM_PATH", json_string_nocheck(install.root));
+
+    if (json_text(archive->state, "rocm_version") && rocm->root)
+        json_object_set_new(variables, "ROCM_PATH", json_string_nocheck(rocm->root));
     auto_strlist struct strlist lines = {0};
     json_add_texts(&lines, json_at(archive->state, "run_env"));
     for (size_t i = 0; i < lines.count; i++) {
@@ -97,12 +98,14 @@ static bool run(const struct invocation *call, struct error *err)
         !version_read("ROCm", args->rocm_version, &rocm_version, err))
         return false;
 
-    struct built_query query = {&recipe, &variant, args->mode, rocm_version, args->output_dir};
+    auto_rocm_install struct rocm_install rocm = {0};
+    gpu_find_rocm(config_variable("ROCM_PATH"), &rocm);
+    struct built_query query = {&recipe, &variant, args->mode, rocm_version, &rocm, &call->store};
     auto_built_archive struct built_archive archive = {0};
     auto_free char *path = NULL;
     if (!built_find(&query, &archive, err) || !built_content_path(&archive, &path, err))
         return false;
-    json_auto_t *variables = variables_for(&variant, &archive, path);
+    json_auto_t *variables = variables_for(&variant, &archive, path, &rocm);
     if (args->json)
         print_json(variables);
     else
@@ -112,7 +115,7 @@ static bool run(const struct invocation *call, struct error *err)
 
 static const struct option_spec options[] = {
     RECIPE_OPTION(struct env_args),
-    OUTPUT_DIR_OPTION(struct env_args),
+    OUTPUT_DIR_OPTION,
     {.name = "mode",
      .value = "MODE",
      .env = "XLABUILD_MODE",

@@ -1,16 +1,16 @@
 #include "explain/explain.h"
 
-#include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "store/scan.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct explain_args {
-    const char *output_dir;
     bool json;
 };
 
@@ -21,30 +21,12 @@ static bool stdin_has_log(void)
     return fstat(STDIN_FILENO, &status) == 0 && !S_ISCHR(status.st_mode);
 }
 
-static bool find_newest_log(const char *folder, char **newest, struct error *err)
-{
-    auto_strlist struct strlist logs = {0};
-    fs_glob(folder, "*/build.log", &logs);
-    int64_t newest_time = 0;
-    for (size_t i = 0; i < logs.count; i++) {
-        struct stat status;
-        if (stat(logs.items[i], &status) == 0 && (!*newest || fs_mtime(&status) > newest_time)) {
-            newest_time = fs_mtime(&status);
-            replace_text(newest, xstrdup(logs.items[i]));
-        }
-    }
-    if (*newest)
-        return true;
-    error_set(err, STATUS_USAGE, "there is no build log under '%s'", folder);
-    return error_hint(err, "name a log, pipe one in, or give the builds' folder with --output-dir");
-}
-
 static bool run(const struct invocation *call, struct error *err)
 {
     const struct explain_args *args = call->args;
     const char *path = call->operands.count ? call->operands.items[0] : stdin_has_log() ? "-" : NULL;
     auto_free char *newest = NULL;
-    if (!path && !find_newest_log(args->output_dir, &newest, err))
+    if (!path && !scan_newest_log(&call->store, &newest, err))
         return false;
 
     bool from_stdin = text_equal(path, "-");
@@ -65,7 +47,7 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    OUTPUT_DIR_OPTION(struct explain_args),
+    OUTPUT_DIR_OPTION,
     JSON_OPTION(struct explain_args),
     {0},
 };
@@ -84,6 +66,6 @@ const struct command explain_command = {
     .most_operands = 1,
     .groups = GROUPS({.options = options}),
     .args_size = sizeof(struct explain_args),
-    .defaults = &(const struct explain_args){.output_dir = "builds/output"},
+
     .run = run,
 };

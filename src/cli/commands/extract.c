@@ -1,12 +1,11 @@
 #include "archive/extract.h"
 #include "archive/checksum.h"
-#include "base/fs.h"
 #include "base/log.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "recipe/recipe.h"
+#include "store/scan.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -15,7 +14,6 @@ struct extract_args {
     const char *directory;
     const char *sha256;
     const char *checksums;
-    const char *output_dir;
     bool json;
 };
 
@@ -42,25 +40,29 @@ static char *folder_for(const char *parent, const char *archive)
 }
 
 /* Each goes to a folder named after its slot; a slot that holds several gets one for each. */
-static bool list_built(const char *output_dir, const char *directory, struct work *work, struct error *err)
+static bool list_built(const struct store *store, const char *directory, struct work *work, struct error *err)
 {
-    auto_free char *root = recipe_output_root(output_dir);
-    fs_glob(root, RECIPE_OUTPUT_GLOB ".tar.gz", &work->archives);
-    if (!work->archives.count) {
-        error_set(err, STATUS_USAGE, "there are no built archives under '%s'", root);
-        return error_hint(err, "name an archive, or build one with 'xlabuild docker cpu'");
+    auto_strlist struct strlist found = {0};
+    auto_strlist struct strlist found_in = {0};
+    auto_strlist struct strlist slots = {0};
+    scan_archives(store, &found, &found_in);
+    for (size_t i = 0; i < found.count; i++) {
+        if (text_ends(found.items[i], ".tar.gz")) {
+            strlist_add(&work->archives, found.items[i]);
+            strlist_add(&slots, path_basename(found_in.items[i]));
+        }
     }
-    for (size_t i = 0; i < work->archives.count; i++) {
-        const char *archive = work->archives.items[i];
-        const char *inner = archive + strlen(root) + (archive[strlen(root)] == '/');
-        auto_free char *slot = xstrndup(inner, strcspn(inner, "/"));
-        auto_free char *source = path_join(root, slot);
-        auto_free char *folder = path_join(directory, slot);
-        bool shared = (i > 0 && path_is_under(work->archives.items[i - 1], source)) ||
-                      (i + 1 < work->archives.count && path_is_under(work->archives.items[i + 1], source));
-        strlist_add_owned(&work->destinations, shared ? folder_for(folder, archive) : steal(folder));
+    for (size_t i = 0; i < slots.count; i++) {
+        auto_free char *folder = path_join(directory, slots.items[i]);
+        bool shared =
+            (i > 0 && text_equal(slots.items[i - 1], slots.items[i])) || text_equal(slots.items[i + 1], slots.items[i]);
+        strlist_add_owned(&work->destinations, shared ? folder_for(folder, work->archives.items[i]) : steal(folder));
     }
-    return true;
+    if (slots.count)
+        return true;
+    auto_free char *root = store_output(store);
+    error_set(err, STATUS_USAGE, "there are no built archives under '%s'", root);
+    return error_hint(err, "name an archive, or build one with 'xlabuild docker cpu'");
 }
 
 static bool list_named(const struct strlist *operands, const char *directory, struct work *work, struct error *err)
@@ -141,7 +143,7 @@ static bool run(const struct invocation *call, struct error *err)
     auto_free char *directory = path_absolute(args->directory);
     CLEANUP(work_clear) struct work work = {0};
     if (!(call->operands.count ? list_named(&call->operands, directory, &work, err)
-                               : list_built(args->output_dir, directory, &work, err)) ||
+                               : list_built(&call->store, directory, &work, err)) ||
         !list_checksums(args, &work, err))
         return false;
 
@@ -169,7 +171,7 @@ static const struct option_spec options[] = {
      .value = "FILE",
      .help = "A list that must have each archive's checksum, such as a release's checksum.txt",
      BIND(struct extract_args, checksums)},
-    OUTPUT_DIR_OPTION(struct extract_args),
+    OUTPUT_DIR_OPTION,
     JSON_OPTION(struct extract_args),
     {0},
 };

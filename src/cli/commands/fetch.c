@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/build_command.h"
+#include "cli/config.h"
 #include "cli/output.h"
 #include "cli/release_command.h"
 
@@ -17,18 +18,18 @@ struct fetch_args {
 /* The order is the Elixir package's. `source` says which way was taken. */
 static bool obtain(const struct fetch *fetch, struct fetched *fetched, const char **source, struct error *err)
 {
-    if (text_among(env_text("XLA_BUILD"), WORDS("1", "true"))) {
+    if (config_wants_build()) {
         *source = "XLA_BUILD";
         fetched->verified_by = "audit";
         return build_for_fetch(fetch->recipe, &fetch->variant, &fetched->path, err);
     }
-    if (env_text("XLA_ARCHIVE_PATH")) {
+    if (config_variable("XLA_ARCHIVE_PATH")) {
         *source = "XLA_ARCHIVE_PATH";
-        return fetch_from_path(fetch, env_text(*source), fetched, err);
+        return fetch_from_path(fetch, config_variable(*source), fetched, err);
     }
-    if (env_text("XLA_ARCHIVE_URL")) {
+    if (config_variable("XLA_ARCHIVE_URL")) {
         *source = "XLA_ARCHIVE_URL";
-        return fetch_from_url(fetch, env_text(*source), fetched, err);
+        return fetch_from_url(fetch, config_variable(*source), fetched, err);
     }
     *source = "release";
     return fetch_from_release(fetch, fetched, err);
@@ -50,19 +51,20 @@ static bool run(const struct invocation *call, struct error *err)
     auto_release_context struct release_context context = {0};
     struct platform platform;
     if (!release_context_choose(&context, &args->release, err) ||
-        !(args->platform ? platform_parse(args->platform, &platform, err) : platform_wanted(&platform, err)))
+        !(args->platform ? platform_parse(args->platform, &platform, err) : config_platform(&platform, err)))
         return false;
     struct fetch fetch = {.recipe = &context.recipe,
-                          .network = args->release.network,
+                          .store = call->store,
+                          .access = context.access,
                           .checksums = args->checksums,
                           .base_url = args->base_url,
                           .repository = args->release.repo,
-                          .api_url = args->release.api_url,
+
                           .release = context.choice};
     const char *target = optional_operand(call);
     auto_fetched struct fetched fetched = {0};
     const char *source = NULL;
-    if (!variant_select(&context.recipe, target, &platform, &fetch.variant, err) ||
+    if (!config_variant(&context.recipe, target, &platform, &fetch.variant, err) ||
         !obtain(&fetch, &fetched, &source, err))
         return false;
     if (!text_equal(source, "release") && (args->base_url || args->release.repo))

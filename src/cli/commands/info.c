@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/build_command.h"
+#include "cli/config.h"
 #include "cli/output.h"
 #include "pipeline/workspace.h"
 
@@ -11,9 +12,8 @@ static bool source_dir(const struct recipe *recipe, struct build_options *option
 {
     auto_free char *name = variant_name(variant);
     auto_plan struct plan plan = {0};
-    options->on_host =
-        !text_equal(variant->platform.abi, "gnu") || text_among(env_text("XLA_BUILD"), WORDS("1", "true"));
-    if (!plan_make(recipe, options, name, &plan, err))
+    options->on_host = !text_equal(variant->platform.abi, "gnu") || config_wants_build();
+    if (!plan_operand(recipe, options, name, &plan, err))
         return false;
     *value = workspace_path(&plan);
     return true;
@@ -27,13 +27,13 @@ static bool look_up(const struct invocation *call, const struct recipe *recipe, 
     else if (text_equal(key, "release_tag"))
         *value = recipe_tag(recipe);
     else if (text_equal(key, "build_archive_dir"))
-        *value = recipe_cache_folder(recipe, "build");
+        *value = store_shared(&call->store, recipe->version, SHARED_BUILD);
     if (*value)
         return true;
 
     struct platform platform;
     struct variant variant;
-    if (!platform_wanted(&platform, err) || !variant_select(recipe, call->operands.items[1], &platform, &variant, err))
+    if (!config_platform(&platform, err) || !config_variant(recipe, call->operands.items[1], &platform, &variant, err))
         return false;
     if (text_equal(key, "source_dir"))
         return source_dir(recipe, call->args, &variant, value, err);
@@ -43,7 +43,8 @@ static bool look_up(const struct invocation *call, const struct recipe *recipe, 
 
 static bool run(const struct invocation *call, struct error *err)
 {
-    const struct build_options *options = call->args;
+    struct build_options *options = call->args;
+    complete_options(call, options);
     auto_recipe struct recipe recipe = {0};
     auto_free char *value = NULL;
     if (!recipe_load(options->recipe, &recipe, err) || !look_up(call, &recipe, &value, err))
@@ -58,7 +59,7 @@ static bool run(const struct invocation *call, struct error *err)
 
 static const struct option_spec options[] = {
     RECIPE_OPTION(struct build_options),
-    CACHE_DIR_OPTION(struct build_options),
+    CACHE_DIR_OPTION,
     JSON_OPTION(struct build_options),
     {0},
 };

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/config.h"
 #include "cli/output.h"
 
 #include <inttypes.h>
@@ -38,6 +39,7 @@ static bool run(const struct invocation *call, struct error *err)
     auto_pack_list struct pack_list list = {0};
     struct pack_result result;
     if (!pack_list_add_folder(&list, call->operands.items[0], path, err) ||
+        !pack_time(config_variable("SOURCE_DATE_EPOCH"), &list.mtime, err) ||
         !pack_write_sparing(&list, path, args->jobs, &result, err))
         return false;
     print_result(path, &result, args->json);

@@ -1,85 +1,15 @@
-#include "archive/reader.h"
 #include "base/actions.h"
-#include "base/log.h"
-#include "base/text.h"
 #include "base/units.h"
 #include "cli/release_command.h"
 #include "pipeline/git_source.h"
-#include "recipe/audit_policy.h"
-#include "recipe/variant.h"
-#include "release/departures.h"
-#include "release/upload.h"
+#include "release/gate.h"
 
 struct upload_args {
     struct release_args release;
-    const char *output_dir;
     bool clobber;
     bool no_audit;
     bool strict;
 };
-
-static bool is_named_like_an_archive(const struct recipe *recipe, const char *name)
-{
-    const char *rest = text_after(name, recipe->archive);
-    return rest && *rest == '-' && text_ends(name, ".tar.gz");
-}
-
-static bool audit_file(const struct recipe *recipe, const struct upload_file *file, struct error *err)
-{
-    struct variant variant;
-    if (variant_from_archive_name(recipe, file->name, &variant))
-        return audit_with_recipe(recipe, file->path, NULL, err);
-    if (!text_ends(file->name, ".tar.gz"))
-        return true;
-    if (!is_named_like_an_archive(recipe, file->name))
-        return archive_verify(file->path, NULL, err);
-    error_set(err, STATUS_CHECK, "it is not an archive of the recipe '%s'", recipe->name);
-    return error_hint(err, "choose its recipe with --recipe, or upload it anyway with --no-audit");
-}
-
-static bool audit_files(const struct recipe *recipe, const struct upload *upload, struct error *err)
-{
-    for (size_t i = 0; i < upload->count; i++) {
-        if (!audit_file(recipe, &upload->files[i], err)) {
-            error_context(err, "refusing to upload '%s'", upload->files[i].name);
-            return error_hint(err, "build it again, or upload it anyway with --no-audit");
-        }
-    }
-    return true;
-}
-
-static bool check_origin(const struct official_build *build, const struct upload_file *file, bool strict,
-                         struct error *err)
-{
-    struct variant variant;
-    auto_strlist struct strlist departures = {0};
-    if (variant_from_archive_name(build->recipe, file->name, &variant)) {
-        if (!departures_find(build, &variant, file->path, &departures, err))
-            return false;
-    } else if (is_named_like_an_archive(build->recipe, file->name)) {
-        strlist_add(&departures, "the recipe has no archive of that name");
-    }
-    if (!departures.count)
-        return true;
-    auto_free char *lines = strlist_join(&departures, "\n  ");
-    auto_free char *problem = xformat("is not what the recipe '%s' releases:\n  %s", build->recipe->name, lines);
-    if (!strict) {
-        log_warn("'%s' %s", file->name, problem);
-        return true;
-    }
-    error_set(err, STATUS_CHECK, "it %s", problem);
-    return error_hint(err, "build it from the recipe alone, put those settings in the recipe, or leave out --strict");
-}
-
-static bool check_origins(const struct recipe *recipe, const struct upload *upload, const struct upload_args *args,
-                          struct error *err)
-{
-    struct official_build build = {.recipe = recipe, .output_dir = args->output_dir, .resolve = git_source_resolve};
-    for (size_t i = 0; i < upload->count; i++)
-        if (!check_origin(&build, &upload->files[i], args->strict, err))
-            return error_context(err, "refusing to upload '%s'", upload->files[i].name);
-    return true;
-}
 
 static const char *outcome_name(enum asset_outcome outcome, bool dry_run)
 {
@@ -114,16 +44,16 @@ static bool run(const struct invocation *call, struct error *err)
     auto_release_context struct release_context context = {0};
     if (!release_context_open(&context, &args->release, RELEASE_WRITE, err))
         return false;
-    auto_free char *output_root = recipe_output_root(args->output_dir);
+    struct official_build build = {&context.recipe, call->store, git_source_resolve};
     auto_strlist struct strlist paths = {0};
     strlist_add_list(&paths, &call->operands);
-    if (!paths.count && !upload_find_archives(&context.recipe, output_root, &paths, err))
+    if (!paths.count && !upload_find_archives(&context.recipe, &call->store, &paths, err))
         return false;
 
     auto_upload struct upload upload = {0};
-    if (!upload_prepare(&upload, &paths, err) || (!args->no_audit && !audit_files(&context.recipe, &upload, err)))
+    if (!upload_prepare(&upload, &paths, err) || (!args->no_audit && !gate_audit(&context.recipe, &upload, err)))
         return false;
-    if ((args->strict || !args->no_audit) && !check_origins(&context.recipe, &upload, args, err))
+    if ((args->strict || !args->no_audit) && !gate_origins(&build, &upload, args->strict, err))
         return false;
     actions_fold("Upload");
     if (!upload_run(&upload, &context.github, &context.choice, args->clobber, err))
@@ -139,7 +69,7 @@ static const struct option_spec options[] = {
     {.name = "strict",
      .help = "Refuse an archive that is not exactly what the recipe releases, in place of warning",
      BIND(struct upload_args, strict)},
-    OUTPUT_DIR_OPTION(struct upload_args),
+    OUTPUT_DIR_OPTION,
     {0},
 };
 

@@ -17,10 +17,8 @@ struct context_file {
 
 static bool is_input(const struct plan *plan, const char *path)
 {
-    const char *name = NULL;
-    json_t *fragment = NULL;
-    json_object_foreach (json_at(plan->settings, "image.fragments"), name, fragment)
-        if (fs_same_file(json_string_value(fragment), path))
+    for_each (fragment, plan->spec.fragments)
+        if (fs_same_file(fragment->value, path))
             return true;
     return plan->options->ca_cert && fs_same_file(plan->options->ca_cert, path);
 }

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/config.h"
 #include "cli/output.h"
 #include "pipeline/host_test.h"
 #include "store/built.h"
@@ -11,18 +12,19 @@
 
 struct test_args {
     const char *recipe;
-    const char *output_dir;
     const char *compiler;
     bool json;
 };
 
-static bool find_built(const struct test_args *args, const struct recipe *recipe, char **path, struct error *err)
+static bool find_built(const struct store *store, const struct recipe *recipe, char **path, struct error *err)
 {
     struct platform host = platform_host();
     struct variant variant;
-    struct built_query query = {.recipe = recipe, .variant = &variant, .mode = "opt", .output_dir = args->output_dir};
+    auto_rocm_install struct rocm_install rocm = {0};
+    gpu_find_rocm(config_variable("ROCM_PATH"), &rocm);
+    struct built_query query = {recipe, &variant, "opt", NULL, &rocm, store};
     auto_built_archive struct built_archive built = {0};
-    if (!variant_select(recipe, NULL, &host, &variant, err) || !built_find(&query, &built, err))
+    if (!config_variant(recipe, NULL, &host, &variant, err) || !built_find(&query, &built, err))
         return false;
     *path = steal(built.path);
     return true;
@@ -34,7 +36,7 @@ static bool find_archive(const struct invocation *call, struct recipe *recipe, c
     const struct test_args *args = call->args;
     if (call->operands.count)
         *path = xstrdup(call->operands.items[0]);
-    else if (!find_built(args, recipe, path, err))
+    else if (!find_built(&call->store, recipe, path, err))
         return false;
     if (!fs_is_file(*path)) {
         error_set(err, STATUS_USAGE, "there is no archive '%s'", *path);
@@ -78,7 +80,7 @@ static const struct option_spec options[] = {
      .help = "The C++ compiler",
      BIND(struct test_args, compiler)},
     RECIPE_OPTION(struct test_args),
-    OUTPUT_DIR_OPTION(struct test_args),
+    OUTPUT_DIR_OPTION,
     JSON_OPTION(struct test_args),
     {0},
 };
