@@ -33,7 +33,7 @@ find_path(DEFLATE_INCLUDE libdeflate.h REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 
 file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
-  builds/demo/* builds/data/* dockerfiles/* extension/* patches/* src/*.json src/*.sh src/cli/shells/*)
+  builds/demo/* builds/data/* dockerfiles/* extension/* patches/* src/*.bzl src/*.json src/*.sh src/cli/shells/*)
 file(GLOB recipes RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS builds/*.json)
 list(APPEND embedded ${recipes})
 list(SORT embedded)

@@ -9,6 +9,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#define CLEAR_STATUS "\r\033[J"
+
 static enum log_level shown_level = LOG_NORMAL;
 static int log_fd = -1;
 static char *status_line;
@@ -50,13 +52,27 @@ char *log_safe(const char *text)
 }
 
 /* Cut to the width, because a line that wraps cannot be redrawn. */
-static void draw_status(void)
+static void draw_row(const char *row)
 {
     size_t length = 0;
-    for (int room = log_columns() - 1; status_line[length]; length++)
-        if ((status_line[length] & 0xC0) != 0x80 && room-- <= 0)
+    for (int room = log_columns() - 1; row[length] && row[length] != '\n'; length++)
+        if ((row[length] & 0xC0) != 0x80 && room-- <= 0)
             break;
-    fprintf(stderr, "\r%.*s\033[K", (int)length, status_line);
+    fprintf(stderr, "\r%.*s\033[K", (int)length, row);
+}
+
+/* The cursor ends on the first row, so that CLEAR_STATUS removes both. */
+static void draw_status(void)
+{
+    const char *second = strchr(status_line, '\n');
+    draw_row(status_line);
+    if (!second) {
+        fputs("\033[J", stderr);
+        return;
+    }
+    fputc('\n', stderr);
+    draw_row(second + 1);
+    fputs("\033[A\r", stderr);
 }
 
 void log_status(const char *line)
@@ -64,7 +80,7 @@ void log_status(const char *line)
     if (shown_level == LOG_QUIET || !log_is_terminal())
         return;
     if (status_line && !line)
-        fputs("\r\033[K", stderr);
+        fputs(CLEAR_STATUS, stderr);
     replace_text(&status_line, line ? log_safe(line) : NULL);
     if (status_line)
         draw_status();
@@ -85,7 +101,7 @@ static void emit(enum log_level level, const char *colour, const char *prefix, c
         return;
     auto_free char *safe = log_safe(text);
     bool coloured = colour && log_is_terminal() && !env_text("NO_COLOR");
-    fprintf(stderr, "%s%s%s%s%s%s", status_line ? "\r\033[K" : "", coloured ? colour : "", prefix,
+    fprintf(stderr, "%s%s%s%s%s%s", status_line ? CLEAR_STATUS : "", coloured ? colour : "", prefix,
             coloured ? "\033[0m" : "", safe, text_ends(safe, "\n") ? "" : "\n");
     if (status_line)
         draw_status();

@@ -32,7 +32,7 @@ void log_command(const char *line);
 /* Whether stderr is a terminal that can redraw a line, and how wide it is. */
 bool log_is_terminal(void);
 int log_columns(void);
-/* Shows one line below the messages until it is replaced; NULL removes it. Terminals only. */
+/* Shows a line or two below the messages until they are replaced; NULL removes them. Terminals only. */
 void log_status(const char *line);
 
 /* `text` made safe to show, as the functions above do: for results that quote outside text. */

@@ -33,10 +33,11 @@ static void add_amount(struct strbuf *out, const struct progress *progress, uint
 static void add_estimate(struct strbuf *out, const struct progress *progress, uint64_t done, double now)
 {
     double span = now - progress->marks[0].time;
-    if (done >= progress->total || done <= progress->marks[0].done || span < 2)
-        return;
-    double left = span * (double)(progress->total - done) / (double)(done - progress->marks[0].done);
-    strbuf_addf(out, ", about %s left", format_duration(left).text);
+    double left = progress->left;
+    if (progress->unit == PROGRESS_BYTES && done < progress->total && done > progress->marks[0].done && span >= 2)
+        left = span * (double)(progress->total - done) / (double)(done - progress->marks[0].done);
+    if (left > 0)
+        strbuf_addf(out, ", about %s left", format_duration(left).text);
 }
 
 char *progress_line(const struct progress *progress, uint64_t done, double now, int columns)
@@ -84,6 +85,8 @@ void progress_update(struct progress *progress, uint64_t done)
         return;
     progress->shown = now;
     auto_free char *line = progress_line(progress, done, now, terminal ? log_columns() : 0);
+    if (progress->detail && *progress->detail)
+        replace_text(&line, xformat("%s%s%s", line, terminal ? "\n  " : "; ", progress->detail));
     if (terminal)
         log_status(line);
     else
@@ -95,4 +98,5 @@ void progress_finish(struct progress *progress)
     if (progress->label)
         log_status(NULL);
     replace_text(&progress->label, NULL);
+    replace_text(&progress->detail, NULL);
 }

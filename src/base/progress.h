@@ -15,9 +15,11 @@ struct progress {
     char *label;
     enum progress_unit unit;
     uint64_t total;
+    char *detail; /* for a line below the bar; may be NULL */
+    double left;  /* seconds, or 0. The caller sets it for actions, whose count says little */
     double started;
     double shown;
-    /* Two earlier readings. The estimate runs from the older, so a burst of cached work soon stops counting. */
+    /* Two earlier readings of bytes. Their estimate runs from the older, so a resumed part soon stops counting. */
     struct {
         double time;
         uint64_t done;

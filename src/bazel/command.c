@@ -83,7 +83,7 @@ static void add_events(const struct plan *plan, const char *work, struct strlist
     if (bazel_users_events_file(plan))
         return;
     strlist_addf(argv, EVENTS_FLAG "=%s/" WORK_EVENTS, work);
-    strlist_add(argv, "--nobuild_event_json_file_path_conversion");
+    strlist_push(argv, "--nobuild_event_json_file_path_conversion", "--build_event_publish_all_actions");
 }
 
 void bazel_build_command(const struct plan *plan, const struct places *seen, const struct bazel_attempt *attempt,
@@ -112,6 +112,8 @@ void bazel_build_command(const struct plan *plan, const struct places *seen, con
     strlist_add_list(argv, &plan->user_flags);
     if (attempt->jobs_forced)
         strlist_addf(argv, "--jobs=%d", attempt->jobs);
+    if (attempt->last_flags)
+        strlist_add_array(argv, attempt->last_flags);
     strlist_add(argv, "--");
 }
 

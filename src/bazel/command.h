@@ -9,7 +9,8 @@ struct bazel_attempt {
     int jobs;
     bool jobs_forced; /* after running out of memory, even over a --jobs among the user's flags */
     bool without_remote_cache;
-    bool without_overrides; /* while the repositories to patch are fetched */
+    bool without_overrides;        /* while the repositories to patch are fetched */
+    const char *const *last_flags; /* after even the user's; may be NULL */
 };
 
 /* Appends the program and its startup options. */

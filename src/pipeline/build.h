@@ -34,7 +34,8 @@ struct build {
     struct stage_time stages[MOST_STAGES];
     size_t stage_count;
     struct action_counts actions;
-    uint64_t mtime; /* of the archive's files */
+    uint64_t compile_errors; /* of the last script */
+    uint64_t mtime;          /* of the archive's files */
     struct pack_result packed;
 };
 

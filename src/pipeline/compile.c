@@ -8,9 +8,11 @@
 #include "host/machine.h"
 #include "pipeline/drop_needed.h"
 #include "pipeline/exports.h"
+#include "pipeline/work_package.h"
 #include "pipeline/workspace.h"
 #include "plan/jobs.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -71,19 +73,19 @@ static void remove_from_work(const struct plan *plan, const char *name)
 
 bool compile_run_script(struct build *build, const char *script, int *status, struct error *err)
 {
+    CLEANUP(bazel_display_clear) struct bazel_display display;
     auto_watch struct watch watch = {0};
+    bazel_display_start(&display, &build->runner);
     watch_start(&watch, build->plan, build->deadline, "bazel");
-    struct step step = {.script = script, .on_line = watch_line, .on_tick = watch_tick, .context = &watch};
-    bool ran = watch_tick(&watch) && empty_events(build->plan, err) && compile_write_credentials(build->plan, err) &&
-               runner_run(&build->runner, &step, err);
+    watch.bazel = &display;
+    bool ran = empty_events(build->plan, err) && compile_write_credentials(build->plan, err) &&
+               watch_run(&watch, &build->runner, script, status, err);
     remove_from_work(build->plan, WORK_CREDENTIALS);
-    build->actions.executed += watch.actions.executed;
-    build->actions.cached += watch.actions.cached;
-    build->actions.remote += watch.actions.remote;
-    *status = step.status;
-    /* A step that finished although it was told to stop has done its work. */
-    if (watch.reason.message && !(ran && step.status == 0))
-        return error_move(err, &watch.reason);
+    bazel_display_follow(&display);
+    build->actions.executed += display.activity.counts.executed;
+    build->actions.cached += display.activity.counts.cached;
+    build->actions.remote += display.activity.counts.remote;
+    build->compile_errors = display.activity.compile_errors;
     return ran;
 }
 
@@ -139,6 +141,7 @@ static bool attempt_build(struct build *build, const struct bazel_attempt *attem
     auto_strbuf struct strbuf script = {0};
     compile_script_start(&build->runner, &script);
     drop_needed_script_check(build->plan, &script);
+    work_package_script_weights(&build->runner, attempt, &script);
     strbuf_addf(&script, "supervise %s\n", line);
     const char *users_events = bazel_users_events_file(build->plan);
     if (users_events) {
@@ -217,6 +220,10 @@ static bool build_until_done(struct build *build, struct error *err)
         bool out_of_memory = false;
         auto_free char *what = xformat("the build failed with status %d", status);
         build_fail(build, offset, what, &out_of_memory, err);
+        if (build->compile_errors > 1)
+            replace_text(&err->message,
+                         xformat("%s\n%" PRIu64 " more error%s in the log", err->message, build->compile_errors - 1,
+                                 build->compile_errors == 2 ? " follows" : "s follow"));
         if (!adapt(build->plan, status, out_of_memory, &attempt))
             return false;
         error_clear(err);
@@ -225,7 +232,7 @@ static bool build_until_done(struct build *build, struct error *err)
 
 bool compile_run(struct build *build, struct error *err)
 {
-    bool done = compile_prepare(build, err) && build_until_done(build, err) &&
+    bool done = work_package_write(build->plan, err) && compile_prepare(build, err) && build_until_done(build, err) &&
                 (build->plan->options->analyze_only || export_outputs(build, err));
     compile_finish(build);
     exports_keep_profile(build->plan);

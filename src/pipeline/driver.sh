@@ -110,6 +110,12 @@ copy_events() {
   mv "$2.copy" "$2"
 }
 
+# Copies a small output into the work folder, where it appears whole.
+# keep_output PATH_UNDER_BAZEL_BIN
+keep_output() {
+  cp "bazel-bin/$1" "$work/output.copy" && mv -f "$work/output.copy" "$work/${1##*/}"
+}
+
 execution_root() {
   cd -P bazel-out/.. && pwd
 }

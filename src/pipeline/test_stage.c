@@ -20,10 +20,7 @@ static bool run_step(void *context, const struct strlist *argv, int *status, str
     script_add(&script, argv);
     auto_watch struct watch watch = {0};
     watch_start(&watch, build->plan, build->deadline, "test");
-    struct step step = {.script = script.data, .on_line = watch_line, .on_tick = watch_tick, .context = &watch};
-    bool ran = runner_run(&build->runner, &step, err);
-    *status = step.status;
-    return watch.reason.message ? error_move(err, &watch.reason) : ran;
+    return watch_run(&watch, &build->runner, script.data, status, err);
 }
 
 bool test_stage_run(struct build *build, struct error *err)

@@ -3,11 +3,10 @@
 #include "base/actions.h"
 #include "base/log.h"
 #include "base/signals.h"
-#include "base/text.h"
 #include "base/units.h"
 #include "store/space.h"
 
-#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -19,70 +18,37 @@ void watch_start(struct watch *watch, const struct plan *plan, double deadline, 
     progress_start(&watch->progress, label, 0, PROGRESS_ACTIONS);
 }
 
-/* Reads a number that may have thousands separators, after any spaces. */
-static bool read_count(const char **text, uint64_t *count)
+/* An engine prints "Step 2/5" as that step begins. */
+static void read_image_step(struct watch *watch, const char *line)
 {
-    const char *at = *text + strspn(*text, " ");
-    if (!isdigit((unsigned char)*at))
-        return false;
-    for (*count = 0; isdigit((unsigned char)*at) || (*at == ',' && isdigit((unsigned char)at[1])); at++)
-        if (*at != ',')
-            *count = *count % 100000000000U * 10 + (uint64_t)(*at - '0');
-    *text = at + strspn(at, " ");
-    return true;
-}
-
-static void read_fraction(struct watch *watch, const char *at)
-{
-    uint64_t done = 0;
-    uint64_t total = 0;
-    if (read_count(&at, &done) && *at++ == '/' && read_count(&at, &total) && (*at == ']' || *at == ':') &&
-        done <= total) {
-        watch->done = done;
-        watch->progress.total = total;
+    char *end = NULL;
+    uint64_t step = strncasecmp(line, "step ", strlen("step ")) == 0 ? strtoull(line + strlen("step "), &end, 10) : 0;
+    if (step && *end == '/' && strtoull(end + 1, NULL, 10) >= step) {
+        watch->done = step - 1;
+        watch->progress.total = strtoull(end + 1, NULL, 10);
     }
-}
-
-/* "12 disk cache hit, 5 internal, 3 local." */
-static void read_processes(struct action_counts *actions, const char *at)
-{
-    for (uint64_t count = 0; read_count(&at, &count); at += *at != '\0') {
-        auto_free char *how = xstrndup(at, strcspn(at, ",."));
-        if (strstr(how, "cache hit"))
-            actions->cached += count;
-        else if (!text_equal(how, "internal"))
-            actions->executed += count;
-        if (text_equal(how, "remote"))
-            actions->remote += count;
-        at += strlen(how);
-    }
-}
-
-void watch_parse(struct watch *watch, const char *line)
-{
-    const char *info = text_after(line, "INFO: ");
-    uint64_t count = 0;
-    if (line[0] == '[')
-        read_fraction(watch, line + 1);
-    else if (strncasecmp(line, "step ", strlen("step ")) == 0)
-        read_fraction(watch, line + strlen("step "));
-    else if (info && read_count(&info, &count) && text_starts(info, "process") && strchr(info, ':'))
-        read_processes(&watch->actions, strchr(info, ':') + 1);
 }
 
 void watch_line(void *watch, const char *line)
 {
+    struct watch *self = watch;
     /* Under Actions the output is folded away, and is all that remains if the runner dies. */
     log_text(actions_active() ? LOG_NORMAL : LOG_VERBOSE, line);
-    watch_parse(watch, line);
-    ((struct watch *)watch)->disk_reported_full |= space_line_reports_full_disk(line);
+    if (self->bazel)
+        bazel_activity_line(&self->bazel->activity, line, clock_seconds());
+    else
+        read_image_step(self, line);
+    self->disk_reported_full |= space_line_reports_full_disk(line);
 }
 
 bool watch_tick(void *watch)
 {
     struct watch *self = watch;
     double now = clock_seconds();
-    progress_update(&self->progress, self->done);
+    if (self->bazel)
+        bazel_display_show(self->bazel, &self->progress);
+    else
+        progress_update(&self->progress, self->done);
     if (self->deadline > 0 && now >= self->deadline) {
         error_set(&self->reason, STATUS_TIME_LIMIT, "the time limit of %s is reached",
                   format_duration(self->plan->options->time_limit).text);
@@ -93,6 +59,15 @@ bool watch_tick(void *watch)
         return true;
     self->disk_checked = now;
     return space_check(self->plan->slot.cache, self->plan->options->min_free, &self->reason);
+}
+
+bool watch_run(struct watch *watch, const struct runner *runner, const char *script, int *status, struct error *err)
+{
+    struct step step = {.script = script, .on_line = watch_line, .on_tick = watch_tick, .context = watch};
+    bool ran = watch_tick(watch) && runner_run(runner, &step, err);
+    *status = step.status;
+    /* A step that finished although it was told to stop has done its work. */
+    return watch->reason.message && !(ran && step.status == 0) ? error_move(err, &watch->reason) : ran;
 }
 
 void watch_clear(struct watch *watch)

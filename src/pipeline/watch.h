@@ -6,22 +6,14 @@
  */
 #pragma once
 
-#include "base/progress.h"
-#include "plan/plan.h"
-
-/* Bazel's own count of how its actions were done. */
-struct action_counts {
-    uint64_t executed;
-    uint64_t cached;
-    uint64_t remote; /* those of .executed that ran on another machine */
-};
+#include "pipeline/bazel_display.h"
 
 struct watch {
     const struct plan *plan;
-    double deadline; /* on clock_seconds; 0 is none */
+    double deadline;             /* on clock_seconds; 0 is none */
+    struct bazel_display *bazel; /* set it if the step runs Bazel */
     struct progress progress;
     uint64_t done;
-    struct action_counts actions;
     double disk_checked;
     bool disk_reported_full;
     struct error reason; /* why the step was stopped */
@@ -31,8 +23,8 @@ void watch_start(struct watch *watch, const struct plan *plan, double deadline, 
 void watch_line(void *watch, const char *line);
 bool watch_tick(void *watch);
 
-/* Reads "[1,234 / 5,678] ...", "Step 2/5 ..." and "INFO: 9 processes: ...". */
-void watch_parse(struct watch *watch, const char *line);
+/* Runs a script so watched. Its own failure is in *status. */
+bool watch_run(struct watch *watch, const struct runner *runner, const char *script, int *status, struct error *err);
 
 void watch_clear(struct watch *watch);
 #define auto_watch CLEANUP(watch_clear)

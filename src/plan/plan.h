@@ -13,6 +13,8 @@
 
 /* Stands for Bazel's HOME in .flags, which keeps a host's path out of the fingerprint. */
 #define PLAN_HOME "%HOME%"
+/* The package that xlabuild may add to a workspace. */
+#define PLAN_PACKAGE "xlabuild_work"
 /* The next step when --offline finds something missing. */
 #define PLAN_OFFLINE_HINT "run once without --offline; --analyze-only fetches all that a build needs"
 

@@ -47,7 +47,7 @@ void spec_read(const json_t *settings, struct spec *spec)
         .files = pairs_at(settings, "files"),
         .bazel = {json_text(settings, "bazel.version"), json_text(settings, "bazel.url"),
                   pairs_at(settings, "bazel.sha256"), pairs_at(settings, "bazel.environment"),
-                  list_at(settings, "bazel.flags")},
+                  list_at(settings, "bazel.flags"), json_is_true(json_at(settings, "bazel.weigh"))},
         .base_image = json_text(settings, "image.base"),
         .fragments = pairs_at(settings, "image.fragments"),
         .libraries = pairs_at(settings, "contents.libraries"),

@@ -57,6 +57,7 @@ struct spec {
         struct pairs sha256;
         struct pairs environment;
         struct strlist flags;
+        bool weigh;
     } bazel;
     const char *base_image;
     struct pairs fragments;

@@ -4,9 +4,9 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "bazel/activity.h"
 #include "fuzz.h"
 #include "host/platform.h"
-#include "pipeline/watch.h"
 #include "plan/user_flags.h"
 
 static void check_quoting_round_trip(const struct strlist *words)
@@ -36,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     version_compare(text, "6.4");
     free(path_normal(text));
     free(secrets_hide(text));
-    watch_parse(&(struct watch){0}, text);
+    bazel_activity_line(&(struct bazel_activity){0}, text, 0);
 
     auto_strlist struct strlist words = {0};
     auto_strlist struct strlist significant = {0};

@@ -1,0 +1,12 @@
+/* The package that xlabuild adds to a workspace to learn what must be compiled. bazel/work.bzl has its rules. */
+#pragma once
+
+#include "bazel/command.h"
+#include "pipeline/runner.h"
+
+/* Writes it, if the plan has a use for it. */
+bool work_package_write(const struct plan *plan, struct error *err);
+
+/* Appends what leaves WORK_WEIGHTS in the work folder, if the recipe asks for that. It cannot fail a build. */
+void work_package_script_weights(const struct runner *runner, const struct bazel_attempt *attempt,
+                                 struct strbuf *script);
