@@ -27,7 +27,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcurl jansson libarchive libcrypto zlib)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcurl jansson libarchive libcrypto libzstd zlib)
 # libdeflate has had a pkg-config file only since 1.9.
 find_path(DEFLATE_INCLUDE libdeflate.h REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #ifdef __APPLE__
+#define st_atim st_atimespec
 #define st_mtim st_mtimespec
 #define st_ctim st_ctimespec
 #endif
@@ -249,6 +250,11 @@ void fs_glob(const char *folder, const char *pattern, struct strlist *paths)
     if (glob(whole, 0, NULL, &found) == 0)
         strlist_add_array(paths, (const char *const *)found.gl_pathv);
     globfree(&found);
+}
+
+int64_t fs_atime(const struct stat *status)
+{
+    return (int64_t)status->st_atim.tv_sec * 1000000000 + status->st_atim.tv_nsec;
 }
 
 int64_t fs_mtime(const struct stat *status)

@@ -53,6 +53,7 @@ bool fs_list(const char *folder, struct strlist *names, struct error *err);
 /* Appends the paths that match `pattern` under `folder`, sorted. `folder` is taken literally. */
 void fs_glob(const char *folder, const char *pattern, struct strlist *paths);
 
-/* Modification and status-change times, in nanoseconds. */
+/* Access, modification and status-change times, in nanoseconds. */
+int64_t fs_atime(const struct stat *status);
 int64_t fs_mtime(const struct stat *status);
 int64_t fs_ctime(const struct stat *status);

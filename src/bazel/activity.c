@@ -19,19 +19,25 @@ static bool read_count(const char **text, uint64_t *count)
     return true;
 }
 
-/* "Compiling a.cc; 45s disk-cache, local ... (3 actions, 2 running)". One that waits starts with "[Prepa]" or the like.
- */
+/* "Compiling a.cc; 45s disk-cache, local ... (3 actions, 2 running)". One that has yet to start has "[Prepa] " or the
+ * like before it. */
 static void read_running(struct bazel_activity *activity, const char *text, double now)
 {
+    text = *text == '[' && strstr(text, "] ") ? strstr(text, "] ") + 2 : text;
     const char *age = strstr(text, "; ");
-    const char *others = strrchr(text, '(');
+    const char *others = strstr(text, " ... (");
+    const char *end = age ?: others ?: text + strlen(text);
     uint64_t seconds = 0;
-    snprintf(activity->oldest, sizeof activity->oldest, "%.*s", age && *text != '[' ? (int)(age - text) : 0, text);
-    if (age && (age++, read_count(&age, &seconds)))
-        activity->oldest_start = now - (double)seconds;
+    snprintf(activity->oldest, sizeof activity->oldest, "%.*s", isupper((unsigned char)*text) ? (int)(end - text) : 0,
+             text);
+    if (age) {
+        age++;
+        read_count(&age, &seconds);
+    }
+    activity->oldest_start = now - (double)seconds;
     activity->running = 1;
-    if (others && strstr(others, " running)")) {
-        others = (strchr(others, ',') ?: others) + 1;
+    if (others) {
+        others = (strchr(others, ',') ?: strchr(others, '(')) + 1;
         read_count(&others, &activity->running);
     }
 }

@@ -107,6 +107,9 @@ void bazel_build_command(const struct plan *plan, const struct places *seen, con
     add_events(plan, seen->work, argv);
     if (plan->options->analyze_only)
         strlist_add(argv, "--nobuild");
+    /* The share names the recipe's targets, which may be private. */
+    if (plan->options->shard)
+        strlist_add(argv, "--nocheck_visibility");
     if (!attempt->jobs_forced)
         strlist_addf(argv, "--jobs=%d", attempt->jobs);
     strlist_add_list(argv, &plan->user_flags);
@@ -115,6 +118,14 @@ void bazel_build_command(const struct plan *plan, const struct places *seen, con
     if (attempt->last_flags)
         strlist_add_array(argv, attempt->last_flags);
     strlist_add(argv, "--");
+}
+
+void bazel_add_labels(const struct plan *plan, struct strlist *argv)
+{
+    if (plan->options->shard)
+        strlist_add(argv, "//" PLAN_PACKAGE ":share");
+    else
+        strlist_add_list(argv, &plan->labels);
 }
 
 void bazel_query_command(const struct plan *plan, const struct places *seen, struct strlist *argv)

@@ -20,6 +20,9 @@ void bazel_startup(const struct plan *plan, const struct places *seen, struct st
 void bazel_build_command(const struct plan *plan, const struct places *seen, const struct bazel_attempt *attempt,
                          struct strlist *argv);
 
+/* Appends what that builds. */
+void bazel_add_labels(const struct plan *plan, struct strlist *argv);
+
 /* Bazel writes one file of JSON events. This is the one that the user's or the recipe's flags ask for, or NULL for
  * ours. */
 const char *bazel_users_events_file(const struct plan *plan);

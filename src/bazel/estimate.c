@@ -43,11 +43,11 @@ static double work_at(const struct estimate *estimate, double time)
 static double work_left(const struct estimate *estimate, uint64_t actions_left)
 {
     double work = estimate->unmade ? 0 : base_weight * (double)actions_left;
-    size_t rank = json_object_size(estimate->unmade);
+    size_t rank = 0;
     const char *path = NULL;
     json_t *weight = NULL;
     json_object_foreach (estimate->unmade, path, weight)
-        work += rank-- <= actions_left ? json_real_value(weight) : 0;
+        work += rank++ < actions_left ? json_real_value(weight) : 0;
     return work;
 }
 

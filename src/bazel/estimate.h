@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 struct estimate {
-    json_t *unmade; /* each object's weight by its path, lightest first; NULL without weights */
+    json_t *unmade; /* each object's weight by its path, heaviest first; NULL without weights */
     /* The work that was done when each compile ended. */
     struct estimate_mark {
         double time;

@@ -71,16 +71,16 @@ def _merged(ctx, field):
 def _weighed(ctx, objects):
     weights = dict(_merged(ctx, "weights"))
     usual = sorted(weights.values() or [0])[len(weights) // 2]
-    return sorted([(weights.get(file.owner, usual), file.path, file) for file in objects if not file.is_source], key = _first_two)
+    return sorted([(weights.get(file.owner, usual), file.path, file) for file in objects if not file.is_source], key = _heaviest_first)
 
-def _first_two(row):
-    return row[:2]
+def _heaviest_first(row):
+    return -row[0], row[1]
 
 def _share_impl(ctx):
     if not ctx.attr.shards:
         return [DefaultInfo(files = depset(_merged(ctx, "generated")))]
 
-    # Dealt like cards, in the order of their likely cost, so that each shard gets its part of the slow ones.
+    # Dealt like cards, the heaviest first, so that each shard gets its part of the slow ones.
     rows = _weighed(ctx, _merged(ctx, "linked"))
     return [DefaultInfo(files = depset([row[2] for row in rows[ctx.attr.shard - 1::ctx.attr.shards]]))]
 
@@ -95,7 +95,7 @@ def _weights_impl(ctx):
     ctx.actions.write(ctx.outputs.out, "".join(["%d %s\n" % row[:2] for row in rows]))
 
 weights = rule(
-    doc = "Lists each object file that the targets need, after the number of headers that it may include.",
+    doc = "Lists each object file that the targets need, heaviest first, after the number of headers that it may include.",
     implementation = _weights_impl,
     attrs = {"out": attr.output(), "targets": attr.label_list(aspects = [_work], allow_files = True)},
 )

@@ -2,7 +2,6 @@
 
 #include "cli/config.h"
 #include "engine/engine.h"
-#include "pipeline/summary.h"
 #include "plan/local.h"
 
 #define AT(member) BIND(struct build_options, member)
@@ -143,6 +142,23 @@ const struct option_spec how_far_options[] = {
     {.name = "analyze-only",
      .help = "Fetch everything and run Bazel's analysis, but compile nothing",
      AT(analyze_only)},
+    {.name = "shard",
+     .value = "K/N",
+     .help = "Compile only the K-th of N parts into the cache, or with 'generators' what all parts need",
+     AT(shard)},
+    {.name = "cache-from",
+     .value = "PACK",
+     .help = "First import this pack: a file, a folder of them or a URL; may be repeated",
+     AT(cache_from)},
+    {.name = "shared-cache",
+     .value = "OWNER/NAME",
+     .env = "XLABUILD_SHARED_CACHE",
+     .help = "First import the packs of this repository's releases (default: the recipe's release.packs)",
+     AT(shared_cache)},
+    {.name = "no-shared-cache",
+     .env = "XLABUILD_NO_SHARED_CACHE",
+     .help = "Import no release's packs",
+     AT(no_shared_cache)},
     {.name = "no-test",
      .env = "XLABUILD_NO_TEST",
      .help = "Do not compile and run the recipe's test program against the archive",
@@ -199,14 +215,4 @@ void retire_after_refusal(const struct invocation *call, const struct plan *plan
             plan_operand(&recipe, options, call->operands.count ? call->operands.items[i] : NULL, &plan, &known);
         build_abandon(tried ? &plans[i] : &plan);
     }
-}
-
-json_t *stopped_json(const struct plan *plan, const struct build_report *report)
-{
-    /* Like an analysis, it has no archive. */
-    struct build_report so_far = *report;
-    so_far.outcome = OUTCOME_ANALYZED;
-    json_t *result = summary_json(plan, &so_far);
-    json_set_text(result, "outcome", "stopped");
-    return result;
 }

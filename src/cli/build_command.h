@@ -44,8 +44,5 @@ bool plan_for_call(const struct invocation *call, struct build_options *options,
  */
 void retire_after_refusal(const struct invocation *call, const struct plan *plans);
 
-/* What --json says of a build that the time limit stopped. */
-json_t *stopped_json(const struct plan *plan, const struct build_report *report);
-
 /* For `fetch` under XLA_BUILD: builds on the host, as `build` would with no options, and gives the archive's path. */
 bool build_for_fetch(const struct recipe *recipe, const struct variant *variant, char **archive, struct error *err);

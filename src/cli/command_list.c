@@ -7,6 +7,8 @@ extern const struct command build_command;
 extern const struct command render_command;
 extern const struct command shell_command;
 extern const struct command targets_command;
+extern const struct command cache_export_command;
+extern const struct command cache_import_command;
 
 /* Diagnose */
 extern const struct command doctor_command;
@@ -47,6 +49,8 @@ const struct command *const commands[] = {
     &render_command,
     &shell_command,
     &targets_command,
+    &cache_export_command,
+    &cache_import_command,
 
     /* Diagnose */
     &doctor_command,

@@ -94,7 +94,7 @@ static void offer_from_recipe(struct answer *answer, const char *choice, bool ta
 /* `kind` is the value's name in the help. */
 static void offer_values(struct answer *answer, const char *kind, const char *recipe)
 {
-    if (text_among(kind, WORDS("FILE", "PATH", "ARCHIVE", "LOG", "NAME|FILE")))
+    if (text_among(kind, WORDS("FILE", "PATH", "ARCHIVE", "LOG", "PACK", "NAME|FILE")))
         answer->paths = "files";
     else if (text_equal(kind, "DIR"))
         answer->paths = "folders";

@@ -34,6 +34,8 @@ void config_build_options(struct build_options *options)
         .remote_token = env_text("XLABUILD_REMOTE_TOKEN"),
         .remote_header = env_text("XLABUILD_REMOTE_HEADER"),
         .source_date_epoch = env_text("SOURCE_DATE_EPOCH"),
+        .github_api = env_text("XLABUILD_API_URL") ?: env_text("GITHUB_API_URL"),
+        .github_token = env_text("GITHUB_TOKEN") ?: env_text("GH_TOKEN"),
     };
     gpu->rocm_variable = env_text("ROCM_VERSION");
     options->gpu_typed = (struct gpu_options){

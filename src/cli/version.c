@@ -7,6 +7,7 @@
 #include <openssl/crypto.h>
 #include <stdio.h>
 #include <zlib.h>
+#include <zstd.h>
 
 void version_print(void)
 {
@@ -16,6 +17,7 @@ void version_print(void)
     puts(archive_version_string());
     puts(OpenSSL_version(OPENSSL_VERSION));
     printf("libdeflate %s\n", LIBDEFLATE_VERSION_STRING);
+    printf("zstd %s\n", ZSTD_versionString());
     printf("zlib %s\n", zlibVersion());
 #ifdef ISAL_VERSION_TEXT
     puts("ISA-L " ISAL_VERSION_TEXT);

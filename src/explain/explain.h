@@ -3,7 +3,7 @@
  *
  * The log is read once, in constant memory. It may be compressed, in a zip of logs, or in
  * UTF-16. Its lines may carry colours, timestamps and builders' prefixes. The rules are in
- * explain_rules/, and docs/troubleshooting.md says how a cause is chosen.
+ * rules/, and docs/troubleshooting.md says how a cause is chosen.
  */
 #pragma once
 

@@ -5,6 +5,7 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "store/actions.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@ static const double look_every = 2;
 void bazel_display_start(struct bazel_display *display, const struct runner *runner)
 {
     *display = (struct bazel_display){runner, BAZEL_EVENTS_INIT, .started = time(NULL), .looked = clock_seconds(),
-                                      .cached_before = places_count_actions(&runner->here)};
+                                      .cached_before = actions_count(runner->here.disk_cache)};
 }
 
 static void take_event(const json_t *event, void *context)
@@ -60,7 +61,7 @@ static uint64_t percent_from_cache(const struct bazel_display *display)
 {
     const struct plan *plan = display->runner->plan;
     uint64_t commands = display->activity.commands;
-    uint64_t ran = places_count_actions(&display->runner->here) - display->cached_before;
+    uint64_t ran = actions_count(display->runner->here.disk_cache) - display->cached_before;
     return plan->options->no_disk_cache || plan->remote.executor || ran >= commands ? 0
                                                                                     : (commands - ran) * 100 / commands;
 }
@@ -72,8 +73,9 @@ static char *describe_running(const struct bazel_display *display, double now)
     if (*activity->oldest) {
         auto_free char *subject = text_replace(
             strchr(activity->oldest, ' ') ? strchr(activity->oldest, ' ') + 1 : activity->oldest, " [for tool]", "");
-        strbuf_addf(&text, "%s for %s", path_basename(subject),
-                    format_duration((double)(long)(now - activity->oldest_start)).text);
+        strbuf_add(&text, path_basename(subject));
+        if (now - activity->oldest_start >= 1)
+            strbuf_addf(&text, " for %s", format_duration(now - activity->oldest_start).text);
     }
     if (*activity->oldest && activity->running > 1)
         strbuf_addf(&text, ", and %" PRIu64 " more", activity->running - 1);

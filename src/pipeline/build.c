@@ -16,6 +16,7 @@
 #include "pipeline/submodules.h"
 #include "pipeline/toolchain.h"
 #include "pipeline/workspace.h"
+#include "store/actions.h"
 #include "store/cache.h"
 #include "store/orphan.h"
 #include "store/record.h"
@@ -62,7 +63,7 @@ bool build_open(struct build *build, const struct plan *plan, double deadline, s
 
 void build_abandon(const struct plan *plan)
 {
-    if (plan->options && !plan->options->dry_run && !plan->options->analyze_only)
+    if (plan->options && !plan->options->dry_run && plan_makes_archive(plan))
         slot_retire_unjudged(&plan->slot);
 }
 
@@ -149,9 +150,13 @@ bool build_prepare(struct build *build, struct error *err)
 {
     const struct plan *plan = build->plan;
     bool downloads = plan->bazel_release || plan->spec.downloads.count;
-    return build_stage(build, "source", prepare_source, err) &&
-           (!downloads || build_stage(build, "downloads", prepare_downloads, err)) &&
-           (plan->options->on_host || build_stage(build, "image", prepare_image, err));
+    if (!build_stage(build, "source", prepare_source, err) ||
+        (downloads && !build_stage(build, "downloads", prepare_downloads, err)) ||
+        (!plan->options->on_host && !build_stage(build, "image", prepare_image, err)))
+        return false;
+    if (!actions_count(build->runner.here.disk_cache))
+        actions_warn_of_imports(plan->slot.cache, build->runner.toolchain);
+    return true;
 }
 
 uint64_t build_log_offset(const struct build *build)

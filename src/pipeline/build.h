@@ -12,7 +12,7 @@
 #include "pipeline/watch.h"
 #include "plan/inputs.h"
 
-enum { MOST_STAGES = 8 };
+enum { MOST_STAGES = 10 };
 
 struct stage_time {
     const char *name;
@@ -34,6 +34,7 @@ struct build {
     struct stage_time stages[MOST_STAGES];
     size_t stage_count;
     struct action_counts actions;
+    uint64_t imported;       /* actions that packs added to the cache */
     uint64_t compile_errors; /* of the last script */
     uint64_t mtime;          /* of the archive's files */
     struct pack_result packed;

@@ -11,6 +11,7 @@
 #include "pipeline/work_package.h"
 #include "pipeline/workspace.h"
 #include "plan/jobs.h"
+#include "store/actions.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -136,7 +137,7 @@ static bool attempt_build(struct build *build, const struct bazel_attempt *attem
 {
     auto_strlist struct strlist argv = {0};
     bazel_build_command(build->plan, &build->runner.seen, attempt, &argv);
-    strlist_add_list(&argv, &build->plan->labels);
+    bazel_add_labels(build->plan, &argv);
     auto_free char *line = shell_join(&argv);
     auto_strbuf struct strbuf script = {0};
     compile_script_start(&build->runner, &script);
@@ -232,8 +233,9 @@ static bool build_until_done(struct build *build, struct error *err)
 
 bool compile_run(struct build *build, struct error *err)
 {
-    bool done = work_package_write(build->plan, err) && compile_prepare(build, err) && build_until_done(build, err) &&
-                (build->plan->options->analyze_only || export_outputs(build, err));
+    bool done = work_package_write(build->plan, err) && actions_mark_start(build->runner.here.disk_cache, err) &&
+                compile_prepare(build, err) && build_until_done(build, err) &&
+                (!plan_makes_archive(build->plan) || export_outputs(build, err));
     compile_finish(build);
     exports_keep_profile(build->plan);
     return done;

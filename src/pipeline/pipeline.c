@@ -6,6 +6,7 @@
 #include "pipeline/compile.h"
 #include "pipeline/drop_needed.h"
 #include "pipeline/exports.h"
+#include "pipeline/packs_stage.h"
 #include "pipeline/test_stage.h"
 #include "recipe/audit_policy.h"
 #include "store/space.h"
@@ -62,16 +63,18 @@ static bool publish(const struct build *build, struct slot_record *record, struc
 
 static bool run_stages(struct build *build, bool current, struct build_report *report, struct error *err)
 {
-    bool analysis = build->plan->options->analyze_only;
-    report->outcome = analysis ? OUTCOME_ANALYZED : OUTCOME_BUILT;
+    const struct build_options *options = build->plan->options;
+    bool partial = !plan_makes_archive(build->plan);
+    report->outcome = options->analyze_only ? OUTCOME_ANALYZED : options->shard ? OUTCOME_SHARD : OUTCOME_BUILT;
     /* Before anything can fail, so that a script that ignores the failure finds no stale archive. */
-    if (!analysis && !current && !slot_retire(&build->plan->slot, err))
+    if (!partial && !current && !slot_retire(&build->plan->slot, err))
         return false;
     if (!build_begin(build, SLOT_LOG, err) || !build_prepare(build, err) ||
+        (packs_stage_wanted(build->plan) && !build_stage(build, "packs", packs_stage_run, err)) ||
         !build_stage(build, "bazel", compile_run, err))
         return false;
-    return analysis || (build_stage(build, "pack", pack_stage, err) && check_archive(build, err) &&
-                        publish(build, &report->record, err));
+    return partial || (build_stage(build, "pack", pack_stage, err) && check_archive(build, err) &&
+                       publish(build, &report->record, err));
 }
 
 bool pipeline_run(const struct plan *plan, double deadline, struct build_report *report, struct error *err)
@@ -87,7 +90,7 @@ bool pipeline_run(const struct plan *plan, double deadline, struct build_report 
     bool current = slot_is_current(&plan->slot, build.inputs.fingerprint, build.uncovered, &report->record) &&
                    !(report->record.untested && test_stage_wanted(plan));
     /* Another card can take the same archive, yet need other settings to run it. */
-    if (current && !plan->options->force && !plan->options->analyze_only)
+    if (current && !plan->options->force && plan_makes_archive(plan))
         return slot_write(&plan->slot, &report->record, &plan->run_env, NULL, err);
 
     bool done = run_stages(&build, current, report, err);
@@ -100,5 +103,6 @@ bool pipeline_run(const struct plan *plan, double deadline, struct build_report 
     memcpy(report->stages, build.stages, sizeof build.stages);
     report->stage_count = build.stage_count;
     report->actions = build.actions;
+    report->imported = build.imported;
     return done;
 }

@@ -37,7 +37,7 @@ static json_t *commands(const struct plan *plan)
     auto_strlist struct strlist bazel = {0};
     struct bazel_attempt attempt = compile_first_attempt(&runner);
     bazel_build_command(plan, &runner.seen, &attempt, &bazel);
-    strlist_add_list(&bazel, &plan->labels);
+    bazel_add_labels(plan, &bazel);
     json_object_set_new(all, "bazel", json_from_list(&bazel));
     return all;
 }

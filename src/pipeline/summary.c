@@ -64,13 +64,16 @@ static char *next_step(const struct plan *plan)
     return xformat("eval \"$(%s)\"", command);
 }
 
-static char *describe_actions(const struct action_counts *actions)
+static char *describe_actions(const struct build_report *report)
 {
+    const struct action_counts *actions = &report->actions;
     struct strbuf text = {0};
     strbuf_addf(&text, "%" PRIu64 " compiled", actions->executed);
     if (actions->remote)
         strbuf_addf(&text, " (%" PRIu64 " remotely)", actions->remote);
     strbuf_addf(&text, ", %" PRIu64 " from a cache", actions->cached);
+    if (report->imported)
+        strbuf_addf(&text, ", to which packs had added %" PRIu64, report->imported);
     return strbuf_take(&text);
 }
 
@@ -92,10 +95,16 @@ void summary_show(const struct plan *plan, const struct build_report *report)
         log_info("'%s' passed Bazel's analysis in %s; nothing was compiled", plan->slot.name, took.text);
         return;
     }
+    auto_free char *actions = describe_actions(report);
+    if (report->outcome == OUTCOME_SHARD) {
+        log_info("shard %s of '%s' is in the cache after %s: %s", plan->options->shard, plan->slot.name, took.text,
+                 actions);
+        return;
+    }
     if (report->outcome == OUTCOME_UNCHANGED) {
         log_info("'%s' is up to date; --force builds it again", plan->slot.name);
     } else {
-        auto_free char *actions = describe_actions(&report->actions);
+
         auto_free char *next = next_step(plan);
         auto_strbuf struct strbuf text = {0};
         add_bars(&text, report);
@@ -111,19 +120,23 @@ void summary_show(const struct plan *plan, const struct build_report *report)
 
 json_t *summary_json(const struct plan *plan, const struct build_report *report)
 {
-    static const char *const outcomes[] = {
-        [OUTCOME_BUILT] = "built", [OUTCOME_UNCHANGED] = "unchanged", [OUTCOME_ANALYZED] = "analyzed"};
+    static const char *const outcomes[] = {[OUTCOME_BUILT] = "built",
+                                           [OUTCOME_UNCHANGED] = "unchanged",
+                                           [OUTCOME_ANALYZED] = "analyzed",
+                                           [OUTCOME_SHARD] = "shard",
+                                           [OUTCOME_STOPPED] = "stopped"};
     json_t *seconds = json_object();
     for (size_t i = 0; i < report->stage_count; i++)
         json_object_set_new(seconds, report->stages[i].name, json_real(report->stages[i].seconds));
-    json_t *result = json_pack("{ss ss ss ss so s{sI sI sI} so}", "target", plan->variant.target, "platform",
-                               plan->variant.platform.name, "slot", plan->slot.name, "outcome",
-                               outcomes[report->outcome], "seconds", seconds, "actions", "compiled",
-                               (json_int_t)report->actions.executed, "cached", (json_int_t)report->actions.cached,
-                               "remote", (json_int_t)report->actions.remote, "run_env", json_from_list(&plan->run_env));
+    json_t *result =
+        json_pack("{ss ss ss ss so s{sI sI sI sI} so}", "target", plan->variant.target, "platform",
+                  plan->variant.platform.name, "slot", plan->slot.name, "outcome", outcomes[report->outcome], "seconds",
+                  seconds, "actions", "compiled", (json_int_t)report->actions.executed, "cached",
+                  (json_int_t)report->actions.cached, "remote", (json_int_t)report->actions.remote, "imported",
+                  (json_int_t)report->imported, "run_env", json_from_list(&plan->run_env));
     auto_free char *log = slot_file(&plan->slot, SLOT_LOG);
     json_set_text(result, "log", log);
-    if (report->outcome != OUTCOME_ANALYZED) {
+    if (report->outcome == OUTCOME_BUILT || report->outcome == OUTCOME_UNCHANGED) {
         json_set_text(result, "archive", plan->slot.archive);
         json_set_text(result, "sha256", report->record.sha256);
         json_object_set_new(result, "size", json_integer((json_int_t)report->record.size));

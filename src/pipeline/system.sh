@@ -92,3 +92,8 @@ digest_system() {
   sha256sum <"$1.facts" | cut -c 1-64
   rm "$1" "$1".*
 }
+
+# The packages that bring compilers, headers and libraries. They only explain why two keys differ.
+list_packages() {
+  dpkg-query -W '*-dev' 'clang*' 'gcc*' 'g++*' binutils 'rocm*' 2>/dev/null | awk 'NF == 2 { print $1, $2 }' || true
+}

@@ -1,14 +1,15 @@
 #include "pipeline/toolchain.h"
 
-#include "base/atomic_file.h"
 #include "base/fs.h"
 #include "base/lock.h"
 #include "base/log.h"
 #include "base/path.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "engine/container.h"
 #include "pipeline/system_files.h"
+#include "store/actions.h"
 #include "store/migrate.h"
 
 #include <string.h>
@@ -18,15 +19,18 @@
 #define VERSIONS_FILE "toolchain.txt"
 #define LIST_FILE "system-files"
 #define DIGEST_FILE "system.txt"
+#define PACKAGES_FILE "packages.txt"
 
 struct answer {
     char *versions;
+    char *packages; /* not in the key, but they say why two keys differ */
     char system[SHA256_HEX_SIZE];
 };
 
 static void answer_clear(struct answer *answer)
 {
     free(answer->versions);
+    free(answer->packages);
 }
 
 /* Into files, because an engine's own warnings would mix with the output. */
@@ -39,6 +43,7 @@ static char *question(const struct runner *runner)
     strbuf_add(&script, "exec >\"$work/" VERSIONS_FILE "\"\n");
     script_add(&script, &words);
     system_files_script(runner, LIST_FILE, &script);
+    strbuf_add(&script, "list_packages >\"$work/" PACKAGES_FILE "\"\n");
     if (runner->engine)
         strbuf_add(&script, "digest_system \"$work/" LIST_FILE "\" >\"$work/" DIGEST_FILE "\"\n");
     return strbuf_take(&script);
@@ -68,6 +73,11 @@ static bool ask(const struct runner *runner, const char *script, struct answer *
     answer->versions = fs_read_line(versions);
     if (!answer->versions)
         return error_set(err, STATUS_HOST, "cannot read '%s'", versions);
+    auto_free char *packages = path_join(runner->plan->slot.work, PACKAGES_FILE);
+    auto_error struct error unread = {0};
+    auto_strbuf struct strbuf listed = {0};
+    fs_read(packages, MIB, &listed, &unread);
+    answer->packages = strbuf_take(&listed);
     bool digested = runner->engine ? read_image_digest(runner, answer->system, err)
                                    : system_files_digest(runner->plan, list, answer->system, err);
     unlink(list);
@@ -92,18 +102,14 @@ static char *memo_path(const struct runner *runner, const char *script)
     return cache_path(plan->slot.cache, CACHE_IMAGES, "%.32s.%.16s", runner->image_id, hex);
 }
 
-/* A memo is the digest on one line, and then the versions. */
-static bool recall(const char *memo, struct answer *answer)
+static bool recall(const char *path, struct answer *answer)
 {
-    auto_free char *text = fs_read_line(memo);
-    char *end = text ? strchr(text, '\n') : NULL;
-    if (!end)
+    json_auto_t *memo = json_read_state(path);
+    if (!json_text(memo, "versions") || !sha256_parse(json_text_or(memo, "system", ""), answer->system))
         return false;
-    *end = '\0';
-    if (!sha256_parse(text, answer->system))
-        return false;
-    answer->versions = xstrdup(end + 1);
-    utimes(memo, NULL);
+    answer->versions = xstrdup(json_text(memo, "versions"));
+    answer->packages = xstrdup(json_text_or(memo, "packages", ""));
+    utimes(path, NULL);
     return true;
 }
 
@@ -117,8 +123,9 @@ static bool ask_image(const struct runner *runner, const char *script, struct an
         return true;
     if (!ask(runner, script, answer, err))
         return false;
-    auto_free char *text = xformat("%s\n%s\n", answer->system, answer->versions);
-    return atomic_file_write(memo, text, strlen(text), 0644, err);
+    json_auto_t *kept = json_pack("{ss ss so}", "system", answer->system, "versions", answer->versions, "packages",
+                                  json_from_text(answer->packages));
+    return !kept || json_write_file(memo, kept, err);
 }
 
 static void set_key(struct runner *runner, const struct answer *answer)
@@ -155,20 +162,53 @@ static void choose_silo(struct runner *runner)
         memcpy(runner->seen.silo, former, TOOLCHAIN_KEY_SIZE);
 }
 
+static bool describe(const struct runner *runner, const struct answer *answer, struct error *err)
+{
+    auto_strlist struct strlist lines = {0};
+    strlist_split(&lines, answer->versions, "\n");
+    strlist_split(&lines, answer->packages ?: "", "\n");
+    if (*answer->system)
+        strlist_addf(&lines, "headers and libraries with the digest %.16s", answer->system);
+    if (runner->engine)
+        strlist_addf(&lines, "image %s, from %s", runner->plan->image,
+                     runner->plan->options->base_image ? "--base-image" : runner->plan->spec.base_image);
+    return actions_write_description(runner->here.disk_cache, &lines, err);
+}
+
+/* Such actions depend on nothing in the image. So those that an older xlabuild filed under an image's key still serve.
+ */
+static bool keep_older_key(struct runner *runner)
+{
+    const struct plan *plan = runner->plan;
+    bool wants_packs = plan->options->cache_from.count || plan->shared_cache || plan->options->shard;
+    auto_free char *older = plan->own_compiler && !wants_packs && !fs_exists(runner->here.disk_cache)
+                                ? migrate_undescribed(&plan->slot)
+                                : NULL;
+    if (older)
+        runner_locate(runner, older);
+    return older != NULL;
+}
+
 bool toolchain_bind(struct runner *runner, struct error *err)
 {
-    const struct slot *slot = &runner->plan->slot;
+    const struct plan *plan = runner->plan;
     auto_free char *script = question(runner);
     CLEANUP(answer_clear) struct answer answer = {0};
-    if (!(runner->engine ? ask_image : ask)(runner, script, &answer, err))
+    if (plan->own_compiler)
+        answer.versions = xformat("the source's own compiler, on %s", plan->builder.name);
+    else if (!(runner->engine ? ask_image : ask)(runner, script, &answer, err))
         return false;
     set_key(runner, &answer);
-    auto_free char *lock_path = cache_path(slot->cache, CACHE_LOCKS, ".toolchains");
-    struct migration image = {slot->cache, runner->toolchain, runner->image_id, answer.versions,
+
+    auto_free char *lock_path = cache_path(plan->slot.cache, CACHE_LOCKS, ".toolchains");
+    struct migration image = {plan->slot.cache, runner->toolchain, runner->image_id, answer.versions,
                               runner->engine && runner->engine->in_vm};
     auto_lock struct lock lock = LOCK_INIT;
-    if (!lock_acquire(&lock, lock_path, LOCK_EXCLUSIVE, "preparing a toolchain's folder", err) ||
-        (runner->engine && !migrate_actions(&image, err)) || !places_make(slot, &runner->here, err))
+    if (!lock_acquire(&lock, lock_path, LOCK_EXCLUSIVE, "preparing a toolchain's folder", err))
+        return false;
+    bool older = keep_older_key(runner);
+    if ((runner->engine && !migrate_actions(&image, err)) || !places_make(&plan->slot, &runner->here, err) ||
+        (!older && !describe(runner, &answer, err)))
         return false;
     choose_silo(runner);
     return true;

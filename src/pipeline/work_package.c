@@ -7,16 +7,17 @@
 #include "base/tree.h"
 #include "pipeline/workspace.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static bool wants_weights(const struct plan *plan)
 {
-    return plan->spec.bazel.weigh && !plan->options->analyze_only;
+    return plan->spec.bazel.weigh && plan_makes_archive(plan);
 }
 
 bool work_package_write(const struct plan *plan, struct error *err)
 {
-    if (!wants_weights(plan))
+    if (!wants_weights(plan) && !plan->options->shard)
         return true;
     const struct embedded_file *rules = embedded_find("src/bazel/work.bzl");
     auto_free char *workspace = workspace_path(plan);
@@ -25,9 +26,12 @@ bool work_package_write(const struct plan *plan, struct error *err)
     auto_free char *build_path = path_join(folder, "BUILD");
     json_auto_t *list = json_from_list(&plan->labels);
     auto_free char *labels = json_dumps(list, 0);
-    auto_free char *text = xformat("load(\":work.bzl\", \"weights\")\n"
-                                   "weights(name = \"weights\", out = \"" WORK_WEIGHTS "\", targets = %s)\n",
-                                   labels);
+    auto_free char *text =
+        xformat("load(\":work.bzl\", \"share\", \"weights\")\n"
+                "TARGETS = %s\n"
+                "share(name = \"share\", shard = %" PRIu64 ", shards = %" PRIu64 ", targets = TARGETS)\n"
+                "weights(name = \"weights\", out = \"" WORK_WEIGHTS "\", targets = TARGETS)\n",
+                labels, plan->shard, plan->shards);
     return tree_remove(folder, err) && fs_write(rules_path, rules->data, rules->size, 0644, err) &&
            fs_write(build_path, text, strlen(text), 0644, err);
 }

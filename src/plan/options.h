@@ -17,6 +17,8 @@ struct build_variables {
     const char *remote_token;
     const char *remote_header;
     const char *source_date_epoch;
+    const char *github_api;
+    const char *github_token;
 };
 
 struct build_options {
@@ -49,7 +51,11 @@ struct build_options {
     const char *remote_cache;
     const char *remote_executor;
     bool remote_read_only;
+    struct strlist cache_from;
+    const char *shared_cache;
+    bool no_shared_cache;
     bool offline;
+    const char *shard;
 
     bool dry_run;
     bool analyze_only;

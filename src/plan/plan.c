@@ -3,9 +3,14 @@
 #include "base/secrets.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "plan/settings.h"
 #include "plan/user_flags.h"
 #include "recipe/header_map.h"
+
+#include <string.h>
+
+enum { MOST_SHARDS = 1000 };
 
 static bool check_platform(const struct plan *plan, struct error *err)
 {
@@ -97,6 +102,36 @@ static bool choose_bazel(struct plan *plan, struct error *err)
     return true;
 }
 
+static bool read_shard(struct plan *plan, struct error *err)
+{
+    const struct build_options *options = plan->options;
+    const char *slash = strchr(options->shard, '/');
+    auto_free char *index = xstrndup(options->shard, strcspn(options->shard, "/"));
+    if (!text_equal(options->shard, "generators") &&
+        !(slash && parse_count(index, &plan->shard) && parse_count(slash + 1, &plan->shards) && plan->shard >= 1 &&
+          plan->shard <= plan->shards && plan->shards <= MOST_SHARDS)) {
+        error_set(err, STATUS_USAGE, "--shard: '%s' is no part of a build", options->shard);
+        return error_hint(err, "write K/N, such as 3/16, with K from 1 to N and N up to %d; or 'generators'",
+                          MOST_SHARDS);
+    }
+    /* They go into the archive, which a shard does not make. */
+    plan->spec.downloads.count = 0;
+    if (!options->no_disk_cache || plan->remote.cache || plan->remote.executor)
+        return true;
+    error_set(err, STATUS_USAGE, "--shard compiles into a cache, and --no-disk-cache leaves it none");
+    return error_hint(err, "leave out --no-disk-cache, or add --remote-cache");
+}
+
+/* Another source, a patch or a flag might choose the image's compiler. */
+static bool uses_own_compiler(const struct plan *plan)
+{
+    const struct build_options *options = plan->options;
+    auto_strlist struct strlist significant = {0};
+    user_flags_significant(&plan->user_flags, &significant);
+    return plan->spec.needs.own_compiler && !options->on_host && !options->source && !options->patches.count &&
+           !options->variables.git_rev && !significant.count;
+}
+
 bool plan_make(const struct recipe *recipe, const struct build_options *options, const struct variant *variant,
                const struct host_facts *host, struct plan *plan, struct error *err)
 {
@@ -120,7 +155,17 @@ bool plan_make(const struct recipe *recipe, const struct build_options *options,
         return false;
     if (!check_likeness(plan, err) || !check_contents(&plan->spec, err) || !choose_bazel(plan, err))
         return error_context(err, "%s", recipe->origin);
-    return collect_flags(plan, err) && remote_read(options, &plan->remote, err);
+    if (!collect_flags(plan, err) || !remote_read(options, &plan->remote, err))
+        return false;
+    plan->own_compiler = uses_own_compiler(plan);
+    if (!options->no_shared_cache && !options->offline)
+        plan->shared_cache = options->shared_cache ? options->shared_cache : json_text(recipe->json, "release.packs");
+    return !options->shard || read_shard(plan, err);
+}
+
+bool plan_makes_archive(const struct plan *plan)
+{
+    return !plan->options->analyze_only && !plan->options->shard;
 }
 
 const char *plan_variable(const struct plan *plan, const char *name)

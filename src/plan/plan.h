@@ -35,6 +35,11 @@ struct plan {
     struct strlist run_env;      /* "NAME=value", to set where the archive is used */
     struct remote remote;
     struct slot slot;
+    /* With --shard: the index, from 1, and the count. Both are 0 for the generators. */
+    uint64_t shard;
+    uint64_t shards;
+    const char *shared_cache; /* the repository whose releases have packs to import, or NULL */
+    bool own_compiler;        /* the source brings its compiler and system headers, and nothing has changed that */
 
     char *bazel;         /* the file on this machine; NULL means the "bazel" on the runner's PATH */
     char *bazel_release; /* if that is a download, its name at Bazel's makers: "7.7.0-linux-x86_64" */
@@ -49,6 +54,9 @@ struct plan {
  * fault. */
 bool plan_make(const struct recipe *recipe, const struct build_options *options, const struct variant *variant,
                const struct host_facts *host, struct plan *plan, struct error *err);
+
+/* Whether it ends in an archive, unlike an analysis or a shard. */
+bool plan_makes_archive(const struct plan *plan);
 
 /* One of the recipe's variables, such as "gfx", or NULL. */
 const char *plan_variable(const struct plan *plan, const char *name);

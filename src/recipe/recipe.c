@@ -92,16 +92,41 @@ static void merge_file(json_t *target, const json_t *patch, int depth_in_overlay
     }
 }
 
-/* A test and an audit's errors say what one archive's users need. They would fail an archive made for others. */
-static void drop_demands(json_t *scope)
+/* Removes a key from a section of the recipe, and of each of its targets and platforms. */
+static void drop_everywhere(json_t *scope, const char *section, const char *key)
 {
-    json_object_del(scope, "test");
-    json_object_del(json_object_get(scope, "audit"), "errors");
+    json_object_del(section ? json_object_get(scope, section) : scope, key);
     const char *name = NULL;
     json_t *overlay = NULL;
-    for (const char *const *key = WORDS("targets", "platforms"); *key; key++)
-        json_object_foreach (json_object_get(scope, *key), name, overlay)
-            drop_demands(overlay);
+    for (const char *const *kind = WORDS("targets", "platforms"); *kind; kind++)
+        json_object_foreach (json_object_get(scope, *kind), name, overlay)
+            drop_everywhere(overlay, section, key);
+}
+
+static bool may_choose_compiler(const json_t *scope)
+{
+    bool may = false;
+    for (const char *const *path =
+             WORDS("source", "patches", "repository_patches", "files", "bazel.flags", "bazel.environment");
+         *path; path++)
+        may = may || json_at(scope, *path);
+    const char *name = NULL;
+    json_t *overlay = NULL;
+    for (const char *const *kind = WORDS("targets", "platforms"); *kind; kind++)
+        json_object_foreach (json_object_get(scope, *kind), name, overlay)
+            may = may || may_choose_compiler(overlay);
+    return may;
+}
+
+/* What the parent says of its own archive and build does not hold for another. */
+static void drop_claims(json_t *parent, const json_t *own)
+{
+    if (json_text(own, "archive") && !text_equal(json_text(own, "archive"), json_text(parent, "archive"))) {
+        drop_everywhere(parent, NULL, "test");
+        drop_everywhere(parent, "audit", "errors");
+    }
+    if (may_choose_compiler(own))
+        drop_everywhere(parent, "needs", "own_compiler");
 }
 
 static bool merge_chain(const char *origin, bool files_must_exist, json_t *merged, struct strlist *chain,
@@ -122,8 +147,7 @@ static bool merge_chain(const char *origin, bool files_must_exist, json_t *merge
         return error_context(err, "%s: extends", origin);
     if (parent && !merge_chain(parent_origin, files_must_exist, merged, chain, err))
         return false;
-    if (json_text(own, "archive") && !text_equal(json_text(own, "archive"), json_text(merged, "archive")))
-        drop_demands(merged);
+    drop_claims(merged, own);
     merge_file(merged, own, 0);
     json_object_del(merged, "extends");
     return true;

@@ -76,6 +76,7 @@ struct spec {
         uint64_t image_disk;
         struct strlist host_programs;
         struct strlist toolchain;
+        bool own_compiler;
     } needs;
     struct test_spec test;
     struct pairs variables;

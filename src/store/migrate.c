@@ -6,12 +6,13 @@
 #include "base/path.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "store/actions.h"
 
 #include <stdio.h>
 #include <string.h>
 
 /* Among the actions, so that it is carried to another machine with them. */
-#define FORMER_KEY TOOLCHAIN_ACTIONS "/former-key"
+#define FORMER_KEY TOOLCHAIN_ACTIONS "/" ACTIONS_FORMER_KEY
 
 /*
  * Each image that was used left its answer in "images/<id>-<8 digits>", and then made the folder of actions.
@@ -79,5 +80,26 @@ char *migrate_former_key(const char *cache, const char *toolchain)
 {
     auto_free char *note = cache_path(cache, CACHE_TOOLCHAINS, "%s/" FORMER_KEY, toolchain);
     auto_free char *former = fs_is_file(note) ? fs_read_line(note) : NULL;
-    return former && strlen(former) == TOOLCHAIN_KEY_SIZE - 1 && text_only(former, TEXT_ALNUM) ? steal(former) : NULL;
+    return actions_is_toolchain(former) ? steal(former) : NULL;
+}
+
+char *migrate_undescribed(const struct slot *slot)
+{
+    auto_strlist struct strlist keys = {0};
+    actions_toolchains(slot->cache, &keys);
+    const char *newest = NULL;
+    int64_t newest_time = 0;
+    for_each (key, keys) {
+        auto_free char *output =
+            cache_path(slot->cache, CACHE_TOOLCHAINS, "%s/" TOOLCHAIN_OUTPUT "/%s", *key, path_basename(slot->work));
+        auto_free char *actions = actions_folder(slot->cache, *key);
+        auto_strlist struct strlist description = {0};
+        actions_read_description(actions, &description);
+        struct stat status;
+        if (!description.count && stat(output, &status) == 0 && fs_mtime(&status) > newest_time) {
+            newest = *key;
+            newest_time = fs_mtime(&status);
+        }
+    }
+    return newest ? xstrdup(newest) : NULL;
 }

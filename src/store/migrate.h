@@ -23,3 +23,6 @@ bool migrate_actions(const struct migration *image, struct error *err);
 /* Bazel files actions under the key, so those that were taken over still need their former one. NULL if there are none.
  */
 char *migrate_former_key(const char *cache, const char *toolchain);
+
+/* The key under which this slot last built before toolchains were described, or NULL. */
+char *migrate_undescribed(const struct slot *slot);

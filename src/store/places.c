@@ -50,13 +50,6 @@ bool places_make(const struct slot *slot, const struct places *here, struct erro
     return true;
 }
 
-size_t places_count_actions(const struct places *here)
-{
-    auto_strlist struct strlist entries = {0};
-    fs_glob(here->disk_cache, "ac/*/*", &entries);
-    return entries.count;
-}
-
 void places_clear(struct places *places)
 {
     free(places->work);

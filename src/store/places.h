@@ -36,8 +36,5 @@ void places_in_container(const char *bazel, struct places *places);
 /* Makes the folders of places_on_host, and marks them as used. It says so if earlier work is of no use. */
 bool places_make(const struct slot *slot, const struct places *here, struct error *err);
 
-/* How many finished actions the disk cache holds. */
-size_t places_count_actions(const struct places *here);
-
 void places_clear(struct places *places);
 #define auto_places CLEANUP(places_clear)

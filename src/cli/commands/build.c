@@ -60,14 +60,15 @@ static bool build_one(const struct plan *plan, double deadline, json_t *results,
 {
     struct build_report report;
     if (!pipeline_run(plan, deadline, &report, err)) {
+        report.outcome = OUTCOME_STOPPED;
         /* After finished targets, scripts count on each entry having an archive. */
         if (err->status == STATUS_TIME_LIMIT && !json_array_size(results))
-            json_array_append_new(results, stopped_json(plan, &report));
+            json_array_append_new(results, summary_json(plan, &report));
         return error_context(err, "%s '%s'", error_is_stop(err) ? "did not finish" : "cannot build", plan->slot.name);
     }
     summary_show(plan, &report);
     json_array_append_new(results, summary_json(plan, &report));
-    if (!plan->options->json && report.outcome != OUTCOME_ANALYZED) {
+    if (!plan->options->json && plan_makes_archive(plan)) {
         puts(plan->slot.archive);
         fflush(stdout);
     }
@@ -132,7 +133,8 @@ const struct command docker_command = {
     .examples =
         WORDS("xlabuild docker cuda12", "xlabuild docker rocm --gfx gfx1100 --rocm-version 7.2",
               "xlabuild docker cpu tpu --time-limit 5h20m", "xlabuild docker cpu --dry-run -- --copt=-march=native",
-              "xlabuild docker cpu --recipe demo  # a one-minute trial, which is not XLA"),
+              "xlabuild docker cpu --shard 3/16 --cache-from generators.xlapack",
+              "xlabuild docker cpu --recipe demo   # a one-minute trial, which is not XLA"),
     .most_operands = ANY_NUMBER,
     .groups = GROUPS(CONTAINER_GROUPS, {"How far", how_far_options}),
     .args_size = sizeof(struct build_options),
