@@ -13,6 +13,8 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64 XLABUILD_VERSION="${PROJECT_VERSION}")
+# The default recipe is builds/xla-<DEFAULT_XLA_VERSION>.json. The help's examples name it, and one other.
+add_compile_definitions(DEFAULT_XLA_VERSION="0.10.0" OTHER_XLA_VERSION="0.9.1")
 add_compile_options(
   -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes
   -Wno-missing-field-initializers $<$<C_COMPILER_ID:GNU>:-Wjump-misses-init> $<$<BOOL:${XLABUILD_WERROR}>:-Werror>)

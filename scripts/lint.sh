@@ -63,6 +63,10 @@ check_owners() {
     say "only src/store composes the path of a slot or a cache"
     status=1
   fi
+  if grep -hoE '^  "version": "[^"]+' builds/xla-*.json | cut -d'"' -f4 | grep -rnFf - src --include='*.[ch]'; then
+    say "XLA's versions belong in builds/ and CMakeLists.txt, not in C"
+    status=1
+  fi
   return $status
 }
 
@@ -90,6 +94,7 @@ dev_lint() {
   local status=0 flags
   read -ra flags <<<"$(pkg-config --cflags libcurl jansson libarchive libcrypto cmocka)"
   flags+=(-std=gnu11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE '-DXLABUILD_VERSION="0"' "-I$root/src")
+  flags+=('-DDEFAULT_XLA_VERSION="0"' '-DOTHER_XLA_VERSION="0"')
   mkdir -p build/lint
   printf '%s\n' "${flags[@]}" >build/lint/compile_flags.txt
   over "$c_files" clang-format --dry-run -Werror || status=1

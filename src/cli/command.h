@@ -1,11 +1,12 @@
 /*
  * A command and its options, said once: the tables drive parsing, help,
- * completions and the man page. Each command has a file, and a line in commands.c.
+ * completions and the man page. Each command has a file, and a line in command_list.c.
  */
 #pragma once
 
 #include "base/error.h"
 #include "base/strlist.h"
+#include "recipe/recipe.h"
 #include "store/layout.h"
 
 #include <stdint.h>
@@ -84,11 +85,15 @@ extern const struct command *const commands[];
 /* NULL when no command has this name. */
 const struct command *command_find(const char *name);
 
+/* An archive's file name, for a command's examples. */
+#define EXAMPLE_ARCHIVE(target) "xla_extension-" DEFAULT_XLA_VERSION "-x86_64-linux-gnu-" target ".tar.gz"
+
 /* Rows that many tables share. The member is named `recipe`, `json` or `ca_cert`. */
 #define RECIPE_OPTION(type) \
     { \
         .name = "recipe", .value = "NAME|FILE", .env = "XLABUILD_RECIPE", \
-        .help = "A built-in recipe or a recipe file (default: ./xlabuild.json, else xla-0.10.0)", BIND(type, recipe) \
+        .help = "A built-in recipe or a recipe file (default: ./xlabuild.json, else " RECIPE_DEFAULT ")", \
+        BIND(type, recipe) \
     }
 #define OUTPUT_DIR_OPTION \
     { \

@@ -8,7 +8,8 @@
 
 #include "base/json.h"
 
-#define RECIPE_DEFAULT "xla-0.10.0"
+/* CMakeLists.txt defines the versions. */
+#define RECIPE_DEFAULT "xla-" DEFAULT_XLA_VERSION
 #define RECIPE_LOCAL_FILE "xlabuild.json"
 
 struct recipe {

@@ -66,6 +66,7 @@ def test_it_compiles_against_the_headers_of_macos(tmp_path):
     warnings = re.findall(r"(?<= )-W[a-z0-9=-]+", cmake)
     flags = ["--target=arm64-apple-macos13", "-std=gnu11", "-fsyntax-only", "-nostdlibinc", "-Werror", *warnings]
     flags += ["-isystem", libc, "-isystem", tmp_path, "-Isrc", "-D_DARWIN_C_SOURCE", '-DXLABUILD_VERSION="0"']
+    flags += ['-DDEFAULT_XLA_VERSION="0"', '-DOTHER_XLA_VERSION="0"']
     sources = [*ROOT.glob("src/**/*.c"), *ROOT.glob("tests/unit/*.c")]
     done = subprocess.run([need("clang"), *flags, *sources], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -149,8 +149,8 @@ const struct command audit_command = {
                    "that the recipe gives the archive's name. Nothing from the archive is run. Each finding names the "
                    "file, the fact and the fix. Errors give exit status 5.",
     .examples = WORDS("xlabuild audit builds/output/*/cache/*/build/*",
-                      "xlabuild audit --host xla_extension-0.10.0-x86_64-linux-gnu-cuda12.tar.gz  # will it load here?",
-                      "xlabuild audit --max-glibc 2.28 xla_extension-0.10.0-x86_64-linux-gnu-cpu.tar.gz"),
+                      "xlabuild audit --host " EXAMPLE_ARCHIVE("cuda12") "  # will it load here?",
+                      "xlabuild audit --max-glibc 2.28 " EXAMPLE_ARCHIVE("cpu")),
     .least_operands = 1,
     .most_operands = ANY_NUMBER,
     .groups = GROUPS({.options = options}),

@@ -186,7 +186,7 @@ const struct command extract_command = {
                    "A folder that already holds the same contents is left alone. Several "
                    "archives each get a folder in DIR. Without any, it unpacks all that were built. Prints each "
                    "unpacked folder.",
-    .examples = WORDS("xlabuild extract xla_extension-0.10.0-x86_64-linux-gnu-cpu.tar.gz -C cache",
+    .examples = WORDS("xlabuild extract " EXAMPLE_ARCHIVE("cpu") " -C cache",
                       "xlabuild extract *.tar.gz -C unpacked --checksums checksum.txt",
                       "xlabuild extract -C unpacked  # all of builds/output"),
     .most_operands = ANY_NUMBER,

@@ -56,7 +56,8 @@ const struct command release_status_command = {
     .summary = "Compare a release with the archives that the recipe lists",
     .description =
         "It fails while an archive is missing, unfinished or different from its checksum or from checksum.txt.",
-    .examples = WORDS("xlabuild release status --repo acme/xla", "xlabuild release status --tag v0.10.0 --json"),
+    .examples = WORDS("xlabuild release status --repo acme/xla",
+                      "xlabuild release status --tag v" DEFAULT_XLA_VERSION " --json"),
     .groups = GROUPS(RELEASE_GROUPS(named_repository_options)),
     .args_size = sizeof(struct release_args),
     .defaults = &(const struct release_args)RELEASE_ARGS_DEFAULT,

@@ -81,7 +81,7 @@ const struct command release_upload_command = {
     .description = "Without FILE it takes the recipe's archives from the output folder. It makes the draft if there is "
                    "none, skips what is there already, and mends what an earlier run left unfinished.",
     .examples = WORDS("xlabuild release upload --repo acme/xla", "xlabuild release upload --dry-run",
-                      "xlabuild release upload --clobber xla_extension-0.10.0-x86_64-linux-gnu-rocm.tar.gz"),
+                      "xlabuild release upload --clobber " EXAMPLE_ARCHIVE("rocm")),
     .most_operands = ANY_NUMBER,
     .groups = GROUPS({.options = options}, {.options = dry_run_options}, RELEASE_GROUPS(named_repository_options)),
     .args_size = sizeof(struct upload_args),

@@ -96,8 +96,8 @@ const struct command targets_command = {
     .name = "targets",
     .section = "Build",
     .summary = "List a recipe's targets and platforms",
-    .examples =
-        WORDS("xlabuild targets", "xlabuild targets --recipe xla-0.9.1 --json", "xlabuild targets --github-matrix"),
+    .examples = WORDS("xlabuild targets", "xlabuild targets --recipe xla-" OTHER_XLA_VERSION " --json",
+                      "xlabuild targets --github-matrix"),
     .groups = GROUPS({.options = options}),
     .args_size = sizeof(struct targets_args),
     .run = run,

@@ -94,9 +94,8 @@ const struct command test_command = {
                    "and a custom call, and checks the numbers. This runs the archive's code. Without ARCHIVE it takes "
                    "the last build for XLA_TARGET. The exit status is 5 if the archive fails, and 3 if this machine "
                    "cannot run it, as when a GPU is missing.",
-    .examples =
-        WORDS("xlabuild test  # the last build", "xlabuild test xla_extension-0.10.0-x86_64-linux-gnu-cpu.tar.gz",
-              "xlabuild test --recipe demo --compiler clang++"),
+    .examples = WORDS("xlabuild test  # the last build", "xlabuild test " EXAMPLE_ARCHIVE("cpu"),
+                      "xlabuild test --recipe demo --compiler clang++"),
     .most_operands = 1,
     .groups = GROUPS({.options = options}),
     .args_size = sizeof(struct test_args),
