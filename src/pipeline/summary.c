@@ -129,7 +129,7 @@ json_t *summary_json(const struct plan *plan, const struct build_report *report)
     for (size_t i = 0; i < report->stage_count; i++)
         json_object_set_new(seconds, report->stages[i].name, json_real(report->stages[i].seconds));
     json_t *result =
-        json_pack("{ss ss ss ss so s{sI sI sI sI} so}", "target", plan->variant.target, "platform",
+        json_pack("{ss ss ss ss so s{sI sI sI} sI so}", "target", plan->variant.target, "platform",
                   plan->variant.platform.name, "slot", plan->slot.name, "outcome", outcomes[report->outcome], "seconds",
                   seconds, "actions", "compiled", (json_int_t)report->actions.executed, "cached",
                   (json_int_t)report->actions.cached, "remote", (json_int_t)report->actions.remote, "imported",

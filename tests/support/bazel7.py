@@ -45,7 +45,7 @@ def prefix() -> Path:
 
 def mount_flag() -> str:
     """The engine flag, for XLA_DOCKER_FLAGS, that makes `wrapper()` work in a container."""
-    return f"--volume={prefix()}:{prefix()}:ro"
+    return shlex.quote(f"--volume={prefix()}:{prefix()}:ro")
 
 
 def _install(path: Path, text: str, mode: int = 0o644) -> None:
