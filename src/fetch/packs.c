@@ -144,7 +144,7 @@ bool packs_import_released(struct pack_fetch *fetch, const char *repository, con
     auto_github struct github github = {0};
     if (!github_open(&github, &fetch->access, repository, err))
         return false;
-    auto_free char *url = github_url(&github, "/releases");
+    auto_free char *url = github_url(&github, "/releases?per_page=100");
     auto_github_call struct github_call call = {.doing = "list the releases", .request.url = url};
     if (!github_run(&github, &call, err))
         return false;

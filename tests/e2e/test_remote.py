@@ -22,6 +22,14 @@ RUN mkdir /worker /cas /actions \\
     && javac -proc:none -nowarn -cp /usr/share/bazel/A-server.jar -d /worker \\
         $(find /usr/src/bazel*/src/tools/remote/src/main -name '*.java')
 """
+# Debian 13's justbuild, with its own libraries, among the compilers of the build's image.
+JUSTBUILD = """
+FROM {trixie} AS just
+RUN apt-get update && apt-get install -y --no-install-recommends justbuild
+FROM {image}
+COPY --from=just /usr /just
+RUN echo 'exec /just/lib/*-linux-gnu/ld-linux-* --library-path /just/lib/*-linux-gnu /just/bin/just "$@"' >/just/run
+"""
 
 
 def free_port():
@@ -101,5 +109,20 @@ def test_actions_run_on_bazels_reference_worker(podman, tiny):
         report = tiny.build(*remote, "--cache-dir", "empty", "--output-dir", "second")
     finally:
         podman("rm", "--force", "--time=0", container)
+    assert report["actions"]["remote"] == report["actions"]["compiled"] == local["actions"]["compiled"]
+    assert report["sha256"] == local["sha256"]
+
+
+@pytest.mark.slow
+def test_actions_run_on_justbuilds_server(xlabuild, podman):
+    tiny = Tiny(xlabuild, podman, bazel=7)
+    local = tiny.build()
+    (plan,) = tiny.run("--dry-run", "--json").json
+    dockerfile = JUSTBUILD.format(trixie=podman.base("trixie"), image=plan["image"])
+    image = podman.derive("localhost/xlabuild-test-justbuild", dockerfile)
+    port = free_port()
+    with podman.serve(port, image, "sh", "/just/run", "execute", "--compatible", "-i", "127.0.0.1", "-p", port):
+        remote = ["--remote-executor", f"grpc://127.0.0.1:{port}", "--", "--remote_instance_name=remote-execution"]
+        report = tiny.build("--cache-dir", "empty", "--output-dir", "second", *remote)
     assert report["actions"]["remote"] == report["actions"]["compiled"] == local["actions"]["compiled"]
     assert report["sha256"] == local["sha256"]
