@@ -1,6 +1,6 @@
 """The compiles that some targets need, for shards and for the estimate of the time left.
 
-xlabuild puts this file into a package of its own in the workspace. It suits Bazel 4 and later, and
+xlabuild puts this file into a package of its own in the workspace. It suits Bazel 4 to 7, and
 loads nothing, because a project may have any rules_cc or none.
 """
 
@@ -63,7 +63,7 @@ def _work_impl(target, ctx):
         weights = depset([(target.label, len(headers))] if headers else [], transitive = [work.weights for work in below]),
     )]
 
-_work = aspect(implementation = _work_impl, attr_aspects = ["*"])
+_work = aspect(implementation = _work_impl, attr_aspects = ["*"], apply_to_generating_rules = True)
 
 def _merged(ctx, field):
     return depset(transitive = [getattr(target[_Work], field) for target in ctx.attr.targets]).to_list()
