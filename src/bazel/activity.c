@@ -93,6 +93,9 @@ void bazel_activity_event(struct bazel_activity *activity, const json_t *event)
 {
     const json_t *runners = json_at(event, "buildMetrics.actionSummary.runnerCount");
     activity->commands += json_at(event, "action.commandLine") != NULL;
+    const char *program = json_string_value(json_array_get(json_at(event, "action.commandLine"), 0));
+    if (bazel_event_object(event) && program && (program[0] == '/' || strstr(program, "local_config_cc")))
+        activity->system_compiler = true;
     if (runners)
         activity->counts = (struct action_counts){0};
     for (size_t i = 0; i < json_array_size(runners); i++) {

@@ -26,6 +26,7 @@ struct bazel_activity {
     uint64_t running;
     uint64_t commands; /* finished actions that have one, whether it ran or a cache had its result */
     uint64_t compile_errors;
+    bool system_compiler;        /* a compile ran one that is not in the workspace */
     struct action_counts counts; /* once it has ended */
 };
 

@@ -90,10 +90,12 @@ void bazel_display_show(struct bazel_display *display, struct progress *progress
     double now = clock_seconds();
     bazel_display_follow(display);
     if (now - display->looked >= look_every) {
-        display->looked = now;
+
         replace_text(&display->fetching, activity->total ? NULL : repository_being_fetched(display));
         display->cached_percent = percent_from_cache(display);
         progress->left = estimate_left(&display->estimate, activity->total - activity->done, now);
+        /* Counting a large cache must not take time from the build. */
+        display->looked = now + 50 * (clock_seconds() - now);
     }
     progress->total = activity->total;
     if (activity->total) {

@@ -87,6 +87,9 @@ bool compile_run_script(struct build *build, const char *script, int *status, st
     build->actions.cached += display.activity.counts.cached;
     build->actions.remote += display.activity.counts.remote;
     build->compile_errors = display.activity.compile_errors;
+    if (build->plan->own_compiler && display.activity.system_compiler)
+        log_warn("this build used the image's compiler, so after a change of the image it may reuse outdated actions\n"
+                 "hint: remove needs.own_compiler from the recipe");
     return ran;
 }
 

@@ -135,3 +135,11 @@ def test_such_a_source_keeps_the_actions_of_an_older_xlabuild(in_engine, bazel):
     for _ in range(2):
         in_engine.build("--force")
         assert key_of(bazel) == "a" * 16
+
+
+@pytest.mark.parametrize(("compiler", "warned"), [("/usr/bin/clang", True), ("external/llvm/bin/clang", False)])
+def test_a_false_claim_of_an_own_compiler_is_noticed(in_engine, bazel, compiler, warned):
+    own_compiler(in_engine)
+    action = {"type": "CppCompile", "commandLine": [compiler]}
+    bazel.report(json.dumps({"id": {"actionCompleted": {"primaryOutput": "a.o"}}, "action": action}) + "\n")
+    assert ("remove needs.own_compiler" in in_engine.run("--shard", "1/1").stderr) == warned
