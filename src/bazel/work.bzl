@@ -25,10 +25,6 @@ def _dependencies(ctx):
                 found.append(item)
     return found
 
-def _own_objects(target):
-    groups = target[OutputGroupInfo] if OutputGroupInfo in target else None
-    return [file for file in getattr(groups, "compilation_outputs", depset()).to_list() if file.extension == "o"]
-
 # Bazel can compile each source both with and without -fPIC. The link's inputs say which it needs.
 # buildifier: disable=native-cc-info
 def _linked_objects(target, dependencies):
@@ -36,7 +32,7 @@ def _linked_objects(target, dependencies):
     if not links:
         return []
     inputs = {file: None for action in links for file in action.inputs.to_list()}
-    objects = _own_objects(target)
+    objects = [file for file in inputs if file.extension == "o"]
     contexts = [item[CcInfo].linking_context.linker_inputs for item in dependencies if CcInfo in item]
     for linker_input in depset(transitive = contexts).to_list():
         for library in linker_input.libraries:
