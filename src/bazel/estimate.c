@@ -55,15 +55,17 @@ double estimate_left(const struct estimate *estimate, uint64_t actions_left, dou
 {
     if (estimate->count < LEAST_COMPILES || now - estimate->items[0].time < least_seconds)
         return 0;
-    /* The pace is that of the later half of the time, taken in two parts that must agree. */
-    double part = (now - estimate->items[0].time) / 4;
+    /* The pace is that of the last two fifths of the time, which must agree. */
+    double spent = now - estimate->items[0].time;
+    double part = spent / 5;
     double done = work_at(estimate, now);
     double later = done - work_at(estimate, now - part);
     double earlier = work_at(estimate, now - part) - work_at(estimate, now - 2 * part);
     if (later <= 0 || later > earlier * steadiness || earlier > later * steadiness)
         return 0;
-    double left = work_left(estimate, actions_left) * 2 * part / (earlier + later);
-    return 4 * part >= least_share * (4 * part + left) ? left : 0;
+    /* The link has no weight, and counts as an average compile. */
+    double left = (work_left(estimate, actions_left) + done / (double)estimate->count) * 2 * part / (earlier + later);
+    return spent >= least_share * (spent + left) ? left : 0;
 }
 
 void estimate_clear(struct estimate *estimate)

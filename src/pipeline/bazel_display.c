@@ -101,6 +101,7 @@ void bazel_display_show(struct bazel_display *display, struct progress *progress
     if (activity->total) {
         bool linking =
             text_starts(activity->oldest, "Linking ") && activity->total - activity->done <= activity->running + 1;
+        progress->left = linking ? 0 : progress->left;
         replace_text(&progress->label, xstrdup(linking ? "linking" : "compiling"));
         replace_text(&progress->detail, describe_running(display, now));
     } else {
