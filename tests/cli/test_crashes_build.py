@@ -12,8 +12,6 @@ import pytest
 from support.disks import small_disk
 from support.tiny import commit_all
 
-KILLS = 30
-
 
 @pytest.fixture
 def project(in_engine):
@@ -42,14 +40,15 @@ def start_afresh(project, engine):
 
 @pytest.mark.mishap(18)
 @pytest.mark.mishap(35)
-def test_docker_survives_being_killed(project, engine):
+@pytest.mark.parametrize("wanted_kills", [6, pytest.param(30, marks=pytest.mark.slow)])
+def test_docker_survives_being_killed(wanted_kills, project, engine):
     started = time.monotonic()
     whole = Path(project.build()["archive"]).read_bytes()
     duration = time.monotonic() - started
     expected = own_files(project)
     chance = random.Random(1)
     kills = 0
-    while kills < KILLS:
+    while kills < wanted_kills:
         start_afresh(project, engine)
         process = project.start()
         time.sleep(chance.uniform(0, duration))

@@ -87,6 +87,7 @@ def test_podmans_own_choice_of_user_namespace_is_overridden(tiny):
     assert (tiny.cache / "work/tiny-cpu/workspace/made").stat().st_uid == os.getuid()
 
 
+@pytest.mark.slow
 def test_podman_may_pose_as_docker(xlabuild, tiny):
     (xlabuild.home / "docker").write_text('#!/bin/sh\necho "Emulate Docker CLI using podman." >&2\nexec podman "$@"\n')
     (xlabuild.home / "docker").chmod(0o755)

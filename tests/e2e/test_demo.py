@@ -43,6 +43,7 @@ def test_the_archive_describes_itself_without_a_trace_of_this_machine(demo):
 
 
 @pytest.mark.mishap(23)
+@pytest.mark.slow
 def test_another_folder_and_job_count_give_the_same_bytes_from_empty_caches(xlabuild, podman, demo):
     (report,) = xlabuild(*BUILD, "--jobs", 3, "--cache-dir", "other cache", env=podman.env, timeout=900).json
     assert report["actions"] == {**demo.report["actions"], "cached": 0}
@@ -56,6 +57,7 @@ def test_a_warm_disk_cache_without_an_output_base_compiles_nothing(xlabuild, pod
     assert report["sha256"] == demo.report["sha256"]
 
 
+@pytest.mark.slow
 def test_a_real_docker_daemon_builds_it_on_bazel_7(xlabuild, docker):
     env = {**docker.env, "XLA_DOCKER_FLAGS": bazel7.mount_flag()}
     (report,) = xlabuild(*BUILD, "--bazel", bazel7.wrapper(), env=env, timeout=900).json

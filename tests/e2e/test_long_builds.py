@@ -59,6 +59,7 @@ class Witness:
         }
 
 
+@pytest.mark.slow
 def test_slices_of_a_build_give_the_bytes_of_an_unbroken_one(xlabuild, podman, demo):
     witness = Witness(xlabuild.folder, podman)
     statuses = []

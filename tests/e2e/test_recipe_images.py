@@ -90,6 +90,7 @@ def test_cpu_compiles_with_clang_and_the_recipes_flags(xlabuild, podman, tmp_pat
     assert Path(variables["XLA_ARCHIVE_PATH"]).read_bytes() == archive.read_bytes()
 
 
+@pytest.mark.slow
 def test_tpu_packs_the_checked_libtpu(xlabuild, podman, tmp_path):
     libtpu = tmp_path / "libtpu.so"
     source = b"void *GetPjrtApi(void) { return 0; }"
@@ -111,6 +112,7 @@ def test_cuda12_passes_analysis_in_the_cpu_image(xlabuild, podman):
     assert xla("docker", "cuda12", "--analyze-only", "--json").json[0]["outcome"] == "analyzed"
 
 
+@pytest.mark.slow
 def test_rocm_is_built_for_this_machine(xlabuild, podman, signer, passing_images):
     xla = Xla(xlabuild, podman, "xla-0.9.1")
     xla.machine.cards(100301, 100306)

@@ -106,6 +106,7 @@ def test_rocms_headers_may_be_named_by_either_absolute_path(host):
     assert host.answer(host.build()) == 42
 
 
+@pytest.mark.slow
 def test_the_old_pins_patch_for_macos_takes_one_flag_from_apple_support(host):
     folder, recipe = builtin(host, "xla-0.9.1")
     (patch,) = recipe["platforms"]["darwin"]["repository_patches"]["build_bazel_apple_support"]

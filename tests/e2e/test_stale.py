@@ -54,6 +54,7 @@ def test_an_edited_system_header_is_compiled_and_an_equal_image_compiles_nothing
     assert twin["actions"] == {"compiled": 0, "cached": second["actions"]["compiled"], "remote": 0}
 
 
+@pytest.mark.slow
 def test_a_base_image_that_moved_under_its_tag_is_linked_against(tiny, podman, image_of):
     tiny.run("-c", "true", command="shell")
     demo = tiny.run("--dry-run", "--json").json[0]["image"]
