@@ -4,7 +4,7 @@ xlabuild puts this file into a package of its own in the workspace. It suits Baz
 loads nothing, because a project may have any rules_cc or none.
 """
 
-_Work = provider(
+_WorkInfo = provider(
     doc = "What a target and all below it need.",
     fields = {
         "generated": "The headers and sources that generators make.",
@@ -43,7 +43,7 @@ def _linked_objects(target, dependencies):
 # buildifier: disable=native-cc-info
 def _work_impl(target, ctx):
     dependencies = _dependencies(ctx)
-    below = [item[_Work] for item in dependencies if _Work in item]
+    below = [item[_WorkInfo] for item in dependencies if _WorkInfo in item]
     folder = ctx.bin_dir.path.split("/")[1]
     is_tool = folder == "host" or "-exec" in folder
 
@@ -52,7 +52,7 @@ def _work_impl(target, ctx):
     headers = target[CcInfo].compilation_context.headers.to_list() if CcInfo in target else []
     sources = getattr(ctx.rule.files, "srcs", []) if CcInfo in target else []
     generated = [file for file in headers + sources if not file.is_source and file.extension not in _BINARY]
-    return [_Work(
+    return [_WorkInfo(
         generated = depset([] if is_tool else generated, transitive = [work.generated for work in below]),
         linked = depset([] if is_tool else objects, transitive = [work.linked for work in below]),
         tools = depset(objects if is_tool else [], transitive = [work.tools for work in below]),
@@ -62,7 +62,7 @@ def _work_impl(target, ctx):
 _work = aspect(implementation = _work_impl, attr_aspects = ["*"], apply_to_generating_rules = True)
 
 def _merged(ctx, field):
-    return depset(transitive = [getattr(target[_Work], field) for target in ctx.attr.targets]).to_list()
+    return depset(transitive = [getattr(target[_WorkInfo], field) for target in ctx.attr.targets]).to_list()
 
 def _weighed(ctx, objects):
     weights = dict(_merged(ctx, "weights"))

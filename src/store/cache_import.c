@@ -163,7 +163,7 @@ static bool adopt_key(const char *cache, const char *key, const char *former, st
     auto_free char *ours = migrate_former_key(cache, key);
     if (text_equal(former ?: key, ours ?: key))
         return true;
-    if (actions_is_toolchain(former) && !actions_count(folder))
+    if (former && actions_is_toolchain(former) && !actions_count(folder))
         return atomic_file_write(note, former, strlen(former), 0644, err);
     log_warn("the pack or this cache was taken over from an older xlabuild, so the pack's actions will not be found; "
              "they would be in an empty cache");
