@@ -4,6 +4,7 @@ project(xlabuild VERSION 0.1.0 DESCRIPTION "Build, check and publish prebuilt XL
 option(BUILD_TESTING "Build the unit tests, which need cmocka" OFF)
 option(XLABUILD_WERROR "Treat warnings as errors" OFF)
 option(XLABUILD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(XLABUILD_STATIC "Link a program that needs no library beyond the system's own" OFF)
 option(XLABUILD_FUZZ "Build the libFuzzer targets, which need clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -53,9 +54,9 @@ target_include_directories(xlabuild_core SYSTEM PUBLIC ${DEFLATE_INCLUDE})
 target_link_libraries(xlabuild_core PUBLIC PkgConfig::LIBRARIES ${DEFLATE_LIBRARY} Iconv::Iconv Threads::Threads)
 # For its demangler. By SONAME, because the plain name comes only with a C++ compiler.
 target_link_libraries(xlabuild_core PUBLIC $<IF:$<PLATFORM_ID:Darwin>,-lc++,-l:libstdc++.so.6>)
-# ISA-L is optional: it inflates twice as fast as zlib.
+# ISA-L is optional: it inflates twice as fast as zlib. Debian has no static library of it.
 pkg_check_modules(ISAL IMPORTED_TARGET libisal)
-if(ISAL_FOUND)
+if(ISAL_FOUND AND NOT XLABUILD_STATIC)
   target_link_libraries(xlabuild_core PUBLIC PkgConfig::ISAL)
   set_source_files_properties(src/archive/inflater.c PROPERTIES COMPILE_DEFINITIONS HAVE_ISAL)
   set_source_files_properties(src/cli/version.c PROPERTIES COMPILE_DEFINITIONS ISAL_VERSION_TEXT="${ISAL_VERSION}")
@@ -63,6 +64,9 @@ endif()
 
 add_executable(xlabuild src/main.c)
 target_link_libraries(xlabuild PRIVATE xlabuild_core)
+if(XLABUILD_STATIC)
+  include(cmake/static.cmake)
+endif()
 include(cmake/install.cmake)
 
 if(BUILD_TESTING OR XLABUILD_FUZZ)

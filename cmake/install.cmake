@@ -1,6 +1,11 @@
 # What `cmake --install` installs, and the packages that CPack makes of it.
 include(GNUInstallDirs)
 
+set(XLABUILD_HOME "" CACHE STRING "OWNER/NAME@REF of this source on GitHub, for the workflow of 'init --ci'")
+if(XLABUILD_HOME)
+  set_source_files_properties(src/release/caller.c PROPERTIES COMPILE_DEFINITIONS XLABUILD_HOME="${XLABUILD_HOME}")
+endif()
+
 set(shells ${PROJECT_SOURCE_DIR}/src/cli/shells)
 set(data ${CMAKE_INSTALL_DATADIR})
 install(TARGETS xlabuild)

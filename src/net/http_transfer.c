@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "net/http_url.h"
+#include "net/trust.h"
 
 #include <curl/curl.h>
 #include <inttypes.h>
@@ -203,6 +204,20 @@ static void set_proxy(CURL *curl, const struct http_request *request)
         curl_easy_setopt(curl, CURLOPT_PROXY, env_text("HTTP_PROXY"));
 }
 
+/* A system's libcurl knows where that system keeps its authorities. One that is linked in knows only Debian's place. */
+static void set_authorities(CURL *curl, const char *authorities)
+{
+#ifdef XLABUILD_OWN_CURL
+    const char *bundle = trust_system_bundle();
+    if (bundle) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, bundle);
+        curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, bundle);
+    }
+#endif
+    if (authorities)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
+}
+
 static CURLcode perform(CURL *curl, struct transfer *transfer, const char *authorities)
 {
     set_callbacks(curl, transfer);
@@ -210,8 +225,7 @@ static CURLcode perform(CURL *curl, struct transfer *transfer, const char *autho
     set_proxy(curl, transfer->request);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->headers);
     transfer->authorities = authorities;
-    if (authorities)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
+    set_authorities(curl, authorities);
     transfer->moved_at = clock_seconds();
     CURLcode code = curl_easy_perform(curl);
     long tunnel_status = 0;

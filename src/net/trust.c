@@ -73,16 +73,20 @@ static bool add_users(certificates *list, const char *path, struct error *err)
     return error_hint(err, "give the authority's certificate as PEM, which starts with " PEM_START);
 }
 
+const char *trust_system_bundle(void)
+{
+    for (const char *const *path = WORDS("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                                         "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/ca-bundle.pem",
+                                         "/etc/ssl/cert.pem", X509_get_default_cert_file());
+         *path; path++)
+        if (fs_is_file(*path))
+            return *path;
+    return NULL;
+}
+
 static void add_systems(certificates *list)
 {
-    const char *const bundles[] = {
-        env_text("SSL_CERT_FILE"),
-        "/etc/ssl/certs/ca-certificates.crt",
-        "/etc/pki/tls/certs/ca-bundle.crt",
-        "/etc/ssl/ca-bundle.pem",
-        "/etc/ssl/cert.pem",
-        X509_get_default_cert_file(),
-    };
+    const char *const bundles[] = {env_text("SSL_CERT_FILE"), trust_system_bundle()};
     for (size_t i = 0; i < COUNT_OF(bundles); i++) {
         auto_error struct error ignored = {0};
         auto_strbuf struct strbuf text = {0};

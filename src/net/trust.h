@@ -18,5 +18,8 @@
  */
 bool trust_write(const char *ca_cert, const char *folder, struct error *err);
 
+/* The file of this system's authorities, wherever its distribution keeps it, or NULL. */
+const char *trust_system_bundle(void);
+
 /* Appends the user's certificates alone, as PEM. */
 bool trust_read(const char *ca_cert, struct strbuf *pem, struct error *err);
