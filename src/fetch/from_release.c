@@ -213,6 +213,17 @@ static bool find_checksum(struct source *source, struct fetched *fetched, struct
     return error_context(err, "no checksum in %s", CHECKSUM_LIST_NAME);
 }
 
+/* A workflow's inputs can add archives to those that the recipe lists, so a repository that is named gets asked. */
+static bool find_released(struct source *source, struct fetched *fetched, struct error *err)
+{
+    auto_error struct error unlisted = {0};
+    if (check_released(source, &unlisted))
+        return find_checksum(source, fetched, err);
+    if (source->fetch->repository && find_checksum(source, fetched, err))
+        return true;
+    return error_is_stop(err) ? false : error_move(err, &unlisted);
+}
+
 static bool download_archive(struct source *source, const struct fetched *fetched, struct error *err)
 {
     struct download download = fetch_download(source->fetch, NULL);
@@ -246,7 +257,7 @@ bool fetch_from_release(const struct fetch *fetch, struct fetched *fetched, stru
     CLEANUP(source_clear)
     struct source source = {.fetch = fetch, .name = variant_archive_name(fetch->recipe, &fetch->variant)};
     if (!(fetch->base_url ? open_base_url(&source, fetch->base_url, err) : open_github(&source, err)) ||
-        !check_released(&source, err) || !find_checksum(&source, fetched, err))
+        !find_released(&source, fetched, err))
         return false;
     struct fetched_archive archive = {.name = source.name,
                                       .sha256 = fetched->sha256,

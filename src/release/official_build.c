@@ -13,14 +13,18 @@ static char *sorted_list(const char *list)
     return strlist_join(&words, ",");
 }
 
+bool official_build_is_on_host(const struct recipe *recipe, const struct variant *variant)
+{
+    json_auto_t *settings = variant_settings(recipe, variant);
+    return !text_equal(variant->platform.abi, "gnu") || !json_text(settings, "image.base");
+}
+
 bool official_build_describe(const struct official_build *build, const struct variant *variant, const json_t *recorded,
                              json_t **description, struct error *err)
 {
     json_auto_t *settings = variant_settings(build->recipe, variant);
-    struct build_options options = {.store = build->store,
-                                    .dry_run = true,
-                                    .on_host = !text_equal(variant->platform.abi, "gnu") ||
-                                               !json_text(settings, "image.base")};
+    struct build_options options = {
+        .store = build->store, .dry_run = true, .on_host = official_build_is_on_host(build->recipe, variant)};
     /* --gfx sorts its list. */
     auto_free char *cards = sorted_list(json_text_or(settings, "variables.gfx", ""));
     if (text_equal(cards, json_text(recorded, "variables.gfx")) &&

@@ -1,7 +1,6 @@
 /*
  * The build-info.json of a recipe's own build: one with no option, no variable,
  * and nothing taken from the machine, as the release workflow runs it.
-
  */
 #pragma once
 
@@ -15,6 +14,9 @@ struct official_build {
     struct store store; /* no part of a source folder */
     revision_resolver *resolve;
 };
+
+/* Whether that build uses no container. */
+bool official_build_is_on_host(const struct recipe *recipe, const struct variant *variant);
 
 /* A variable that `recorded` only spells in another way is taken from there. The caller releases *description. */
 bool official_build_describe(const struct official_build *build, const struct variant *variant, const json_t *recorded,

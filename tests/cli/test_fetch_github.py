@@ -180,5 +180,14 @@ def test_another_repository_is_asked_what_it_has(xlabuild, github, cache):
     assert "only for:\n  x86_64-linux-gnu-rocm\nhint: build it with 'xlabuild build aarch64-darwin-cpu'" in refusal
 
 
+def test_the_recipes_own_repository_is_asked_too_if_it_is_named(xlabuild, github, cache, tmp_path):
+    rocm = "xla_extension-0.10.0-x86_64-linux-gnu-rocm.tar.gz"
+    recipe = f'{{"format": 1, "extends": "xla-0.10.0", "release": {{"repository": "{github.repo}"}}}}'
+    (tmp_path / "xlabuild.json").write_text(recipe)
+    assert "has no archive for" in xlabuild("fetch", "rocm", "--repo", github.repo, status=2).stderr
+    github.add_release(TAG, {rocm: DATA}, draft=False)
+    assert xlabuild("fetch", "rocm", "--repo", github.repo).path.read_bytes() == DATA
+
+
 def test_a_recipe_without_a_repository_says_so(xlabuild, github, cache):
     assert "names no repository" in xlabuild("fetch", "--recipe", "demo", status=2).stderr

@@ -1,29 +1,61 @@
+#include "base/atomic_file.h"
+#include "base/fs.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "recipe/variant.h"
+#include "release/matrix.h"
+#include "release/selection.h"
 
 #include <stdio.h>
+#include <string.h>
+
+#define SAVED_NOTE "Written by xlabuild targets --save-recipe"
 
 struct targets_args {
     const char *recipe;
     bool json;
     bool github_matrix;
+    int shards;
+    struct selection selection;
+    const char *save_recipe;
 };
 
-static void print_matrix(const struct released_variant *released, size_t count)
+static bool print_matrix(const struct recipe *recipe, int shards, struct error *err)
 {
-    json_auto_t *include = json_array();
-    for (size_t i = 0; i < count; i++) {
-        auto_free char *name = variant_name(&released[i].variant);
-        const char *command = text_equal(released[i].variant.platform.os, "linux") ? "docker" : "build";
-        json_array_append_new(include,
-                              json_pack("{ss ss ss ss}", "target", name, "runner", released[i].runner, "command",
-                                        command, "xcode", released[i].xcode ? released[i].xcode : ""));
-    }
-    json_auto_t *matrix = json_pack("{sO}", "include", include);
+    json_auto_t *matrix = NULL;
+    if (!matrix_make(recipe, shards, &matrix, err))
+        return false;
     auto_free char *line = json_dumps(matrix, JSON_COMPACT);
     puts(line);
+    return true;
+}
+
+/* What --save-recipe writes, and nothing that a person would. */
+static bool is_saved_selection(const char *path)
+{
+    json_auto_t *json = json_read_state(path);
+    return text_equal(json_text(json, "description"), SAVED_NOTE);
+}
+
+static bool save_recipe(const char *path, json_t *change, struct error *err)
+{
+    json_set_text(change, "description", SAVED_NOTE);
+    auto_free char *text = json_pretty(change);
+    if (fs_exists(path) && !is_saved_selection(path)) {
+        error_set(err, STATUS_USAGE, "'%s' exists, and --save-recipe did not write it", path);
+        return error_hint(err, "name another file");
+    }
+    return atomic_file_write(path, text, strlen(text), 0644, err);
+}
+
+static bool narrow(struct recipe *recipe, const struct targets_args *args, struct error *err)
+{
+    const struct selection *selection = &args->selection;
+    if (!selection->targets && !selection->gfx && !selection->rocm_version && !args->save_recipe)
+        return true;
+    json_auto_t *change = NULL;
+    return selection_apply(recipe, selection, &change, NULL, err) &&
+           (!args->save_recipe || save_recipe(args->save_recipe, change, err));
 }
 
 static json_t *describe(const struct recipe *recipe, const char *name, const struct released_variant *released,
@@ -64,12 +96,13 @@ static bool run(const struct invocation *call, struct error *err)
     auto_recipe struct recipe recipe = {0};
     auto_free struct released_variant *released = NULL;
     size_t count = 0;
-    if (!recipe_load(args->recipe, &recipe, err) || !variant_list_released(&recipe, &released, &count, err))
+    if (args->shards != MATRIX_NO_SHARDS && !args->github_matrix)
+        return error_set(err, STATUS_USAGE, "--shards needs --github-matrix");
+    if (!recipe_load(args->recipe, &recipe, err) || !narrow(&recipe, args, err) ||
+        !variant_list_released(&recipe, &released, &count, err))
         return false;
-    if (args->github_matrix) {
-        print_matrix(released, count);
-        return true;
-    }
+    if (args->github_matrix)
+        return print_matrix(&recipe, args->shards, err);
     json_auto_t *targets = json_array();
     const char *name = NULL;
     json_t *target = NULL;
@@ -89,6 +122,31 @@ static const struct option_spec options[] = {
     {.name = "github-matrix",
      .help = "Print the released archives as a job matrix for GitHub Actions, on one line",
      BIND(struct targets_args, github_matrix)},
+    {.name = "shards",
+     .value = "N",
+     .most = 256,
+     .help = "In that matrix, give each archive N jobs; 0 chooses N",
+     BIND(struct targets_args, shards)},
+    {0},
+};
+
+static const struct option_spec release_options[] = {
+    {.name = "targets",
+     .value = "LIST",
+     .help = "Release these in place of the recipe's list",
+     BIND(struct targets_args, selection.targets)},
+    {.name = "gfx",
+     .value = "LIST",
+     .help = "Release ROCm for these AMD GPU targets",
+     BIND(struct targets_args, selection.gfx)},
+    {.name = "rocm-version",
+     .value = "V",
+     .help = "Release ROCm for this version",
+     BIND(struct targets_args, selection.rocm_version)},
+    {.name = "save-recipe",
+     .value = "FILE",
+     .help = "Write a recipe that releases just that, for the other commands",
+     BIND(struct targets_args, save_recipe)},
     {0},
 };
 
@@ -96,9 +154,10 @@ const struct command targets_command = {
     .name = "targets",
     .section = "Build",
     .summary = "List a recipe's targets and platforms",
-    .examples = WORDS("xlabuild targets", "xlabuild targets --recipe xla-" OTHER_XLA_VERSION " --json",
-                      "xlabuild targets --github-matrix"),
-    .groups = GROUPS({.options = options}),
+    .examples = WORDS("xlabuild targets", ("xlabuild targets --recipe xla-" OTHER_XLA_VERSION " --json"),
+                      "xlabuild targets --github-matrix", "xlabuild targets --gfx gfx1100 --save-recipe radeon.json"),
+    .groups = GROUPS({.options = options}, {.title = "Another release of the recipe", .options = release_options}),
     .args_size = sizeof(struct targets_args),
+    .defaults = &(const struct targets_args){.shards = MATRIX_NO_SHARDS},
     .run = run,
 };
