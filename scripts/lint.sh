@@ -103,6 +103,7 @@ dev_lint() {
   over "$shell_files" shellcheck -x || status=1
   over "$bazel_files" tool:buildifier -mode=check -lint=warn -warnings=-native-cc-binary,-native-cc-library,-native-cc-toolchain,-native-cc-toolchain-suite || status=1
   over '^\.github/workflows/' tool:actionlint || status=1
+  over '^(\.github/workflows/|action\.yml$)' tool:zizmor --offline -qq --strict-collection --min-severity medium || status=1
   check_layers || status=1
   check_owners || status=1
   check_headers "${flags[@]}" || status=1

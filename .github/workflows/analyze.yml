@@ -21,7 +21,7 @@ jobs:
     outputs:
       matrix: ${{ steps.list.outputs.matrix }}
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - run: ./dev build
@@ -50,7 +50,7 @@ jobs:
       COMMAND: ${{ matrix.command }}
       XCODE: ${{ matrix.xcode }}
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - name: Make room for the toolkits
@@ -61,7 +61,7 @@ jobs:
         run: sudo xcode-select --switch "/Applications/Xcode_$XCODE.app"
       - run: ./dev build
       - run: build/xlabuild "$COMMAND" "$TARGET" --recipe "$RECIPE" --analyze-only --output-dir builds/output
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: failure()
         with:
           name: log-${{ matrix.recipe }}-${{ matrix.target }}

@@ -3,7 +3,6 @@
 import json
 import shutil
 import subprocess
-import tarfile
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,7 @@ import pytest
 from support.releasing import files_under
 from support.tiny import Tiny
 from support.tools import ROOT, need
-from support.workflows import run_step, script_of
+from support.workflows import Job
 
 
 @pytest.fixture(autouse=True)
@@ -56,7 +55,7 @@ def test_fetch_builds_under_xla_build(xlabuild, github, tmp_path):
     assert github.requests == []
 
 
-def test_the_workflows_slices_carry_a_build_from_one_machine_to_the_next(xlabuild, github, tiny, tmp_path):
+def test_the_workflow_carries_a_build_that_ran_out_of_time_to_the_next_job(xlabuild, github, tiny, tmp_path):
     """The first job's time runs out in an action that waits for as long as a file exists."""
     hold = tmp_path / "hold"
     hold.mkdir()
@@ -65,32 +64,28 @@ def test_the_workflows_slices_carry_a_build_from_one_machine_to_the_next(xlabuil
     tiny.recipe["image"] = {"base": tiny.env.pop("XLABUILD_BASE_IMAGE")}
     (tmp_path / "xlabuild.json").write_text(json.dumps(tiny.recipe))
     secret = "remote-cache-secret"
-    env = tiny.env | {"TARGET": "cpu", "COMMAND": "docker", "LAST": "false", "XLABUILD_REMOTE_TOKEN": secret}
-    env |= {"XLA_DOCKER_FLAGS": f"-v {hold}:/hold"}
-    env |= {"RELEASE_ID": xlabuild("release", "draft").stdout.strip()}
+    env = tiny.env | {"TARGET": "cpu", "COMMAND": "docker", "JOB": "{}", "XLABUILD_REMOTE_TOKEN": secret}
+    env |= {"XLA_DOCKER_FLAGS": f"-v {hold}:/hold", "RELEASE_ID": xlabuild("release", "draft").stdout.strip()}
 
-    def step(machine, name, limit="5h", status=0, **more):
-        script = script_of("release-slice.yml", "build", name).replace("--time-limit 5h", f"--time-limit {limit}")
-        return run_step(xlabuild, script, env | {"RUNNER_TEMP": tmp_path / machine} | more, status)
-
-    step("first", "Unpack the caches")
-    step("first", "Build", limit="0.1s", status=75, LAST="true")
+    first = Job(xlabuild, "first", PART="archive", **env)
+    first("recipe")
     for limit in ("10s", "30s", "120s"):
-        assert step("first", "Build", limit=limit) == {"unfinished": "true"}
+        assert first("build", XLABUILD_TIME_LIMIT=limit).outputs["result"] == "unfinished"
         if (hold / "waiting").exists():
             break
-    step("first", "Pack the caches")
-    state = tmp_path / "first/caches.tar"
-    with tarfile.open(state) as tar:
-        assert not [name for name in tar.getnames() if {"work", "output"} & set(Path(name).parts)]
-    assert not any(secret.encode() in path.read_bytes() for path in [state, *files_under(tmp_path / "builds/output")])
+    first("export")
+    for path in [*files_under(first.temp / "cache"), *files_under(first.temp / "output")]:
+        assert (
+            secret.encode() not in path.read_bytes() and xlabuild.env["GITHUB_TOKEN"].encode() not in path.read_bytes()
+        )
 
-    (tmp_path / "second").mkdir()
-    state.rename(tmp_path / "second/caches.tar")
-    shutil.rmtree(tmp_path / "builds/output")
+    second = Job(xlabuild, "second", PART="resume", **env)
+    (first.temp / "export").rename(second.temp / "packs")
     (hold / "on").unlink()
-    step("second", "Unpack the caches")
-    archive = Path(step("second", "Build")["archive"])
+    second("recipe")
+    second("import")
+    archive = Path(second("build").outputs["archive"])
     assert len((hold / "first").read_text().split()) == 1
-    step("second", "Upload the archive", ARCHIVE=archive)
-    assert github.release.contents()[archive.name] == archive.read_bytes()
+    second("upload", ARCHIVE=archive)
+    assets = github.release.contents()
+    assert assets[archive.name] == archive.read_bytes() and archive.name.replace(".tar.gz", ".xlapack") in assets
