@@ -19,7 +19,7 @@ def complete(xlabuild, line, **options):
         ("doc", "none", ["docker", "doctor"]),
         ("--v", "none", ["--version"]),
         ("cac", "none", ["cache"]),
-        ("cache ", "none", ["status", "prune", "clean"]),
+        ("cache ", "none", ["export", "import", "status", "prune", "clean"]),
         ("help cache p", "none", ["prune"]),
         ("cache prune --m", "none", ["--max-size"]),
         ("docker --mode ", "none", ["opt", "dbg"]),

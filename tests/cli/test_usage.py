@@ -25,7 +25,7 @@ def test_help_goes_to_stdout(xlabuild, words):
     [
         (["dokcer", "cpu"], "did you mean 'docker'?"),
         (["cache", "prnue"], "did you mean 'prune'?"),
-        (["cache"], "choose from: status, prune, clean"),
+        (["cache"], "choose from: export, import, status, prune, clean"),
         ([], "xlabuild --help"),
         (["docker", "cdua12"], "did you mean 'cuda12'?"),
         (["upload"], "did you mean 'xlabuild release upload'?"),
