@@ -63,6 +63,7 @@ void excerpt_set(struct excerpt *excerpt, const struct log_line *line, uint64_t 
     excerpt->position = position;
     excerpt->indent = line->indent;
     excerpt->kind = ruling->kind;
+    excerpt->signs = ruling->signs;
     if (ruling->kind)
         excerpt->capture = bare_capture(line->text, &ruling->match);
 }
@@ -132,6 +133,6 @@ void excerpt_explain(const struct excerpt *excerpt, enum explain_outcome outcome
     auto_free char *capture = valid_utf8(excerpt->capture ? excerpt->capture : "");
     result->kind = kind->name;
     result->summary = text_replace(kind->summary, "{}", capture);
-    result->fix = text_replace(kind->fix, "{}", capture);
+    result->fix = text_replace(failure_kind_fix(kind, excerpt->signs), "{}", capture);
     result->out_of_memory = kind->out_of_memory && outcome == EXPLAIN_FAILED;
 }

@@ -10,6 +10,7 @@ struct excerpt {
     uint64_t position; /* among the lines that are not empty */
     size_t indent;
     const struct failure_kind *kind;
+    sign_set signs;
     const char *summary; /* for a line of no kind; NULL gives the usual one */
     char *capture;
     char *action;

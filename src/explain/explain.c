@@ -6,6 +6,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <string.h>
 
 enum { CHUNK_SIZE = 128 * 1024 };
 
@@ -120,6 +121,28 @@ bool explain_file(const char *path, uint64_t offset, struct explanation *result,
 {
     auto_close int fd = -1;
     return fs_open(path, &fd, err) && explain_fd(fd, path, offset, result, err);
+}
+
+void explain_words(const char *said, struct explanation *result)
+{
+    auto_scan struct scan scan = {0};
+    auto_line_splitter struct line_splitter splitter = {.take = take_line, .context = &scan};
+    auto_error struct error unusable = {0};
+    explanation_clear(result);
+    if (!rules_get(&scan.rules, &unusable))
+        return;
+    line_splitter_feed(&splitter, said, strlen(said));
+    line_splitter_end(&splitter);
+    scan_conclude(&scan, result);
+}
+
+bool explain_as_hint(const char *said, struct error *err)
+{
+    auto_explanation struct explanation cause = {0};
+    explain_words(said, &cause);
+    if (cause.fix)
+        replace_text(&err->hint, xformat("%s. %s", cause.summary, cause.fix));
+    return cause.fix != NULL;
 }
 
 void explanation_clear(struct explanation *result)

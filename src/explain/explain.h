@@ -38,6 +38,11 @@ bool explain_file(const char *path, uint64_t offset, struct explanation *result,
 /* The same for what is left of a descriptor, which stays open. `name` is for messages. */
 bool explain_fd(int fd, const char *name, uint64_t offset, struct explanation *result, struct error *err);
 
+/* The same for what a program said, when that is at hand. */
+void explain_words(const char *said, struct explanation *result);
+/* If the rules know a fix for what a program said, it becomes the error's hint, and this returns true. */
+bool explain_as_hint(const char *said, struct error *err);
+
 /* At most a dozen lines, ending in a newline. `log` is its name. */
 NEVER_NULL char *explain_text(const struct explanation *result, const char *log);
 json_t *explain_json(const struct explanation *result, const char *name);

@@ -24,7 +24,7 @@ char *explain_text(const struct explanation *result, const char *log)
     struct strbuf out = {0};
     switch (result->outcome) {
     case EXPLAIN_NO_FAILURE:
-        strbuf_addf(&out, "%s: no failure found%s\n", name, result->empty ? ", because the log is empty" : "");
+        strbuf_addf(&out, "%s: %s\n", name, result->empty ? "the log is empty, so there is nothing to judge" : "no failure found");
         break;
     case EXPLAIN_NO_CAUSE:
         strbuf_addf(&out, "%s: line %" PRIu64 " reports a failure, but no tool's output says why\n", name,
@@ -53,7 +53,7 @@ json_t *explain_json(const struct explanation *result, const char *name)
     json_set_text(json, "log", name);
     if (result->member)
         json_set_text(json, "member", result->member);
-    json_set_text(json, "outcome", outcomes[result->outcome]);
+    json_set_text(json, "outcome", result->empty ? "empty" : outcomes[result->outcome]);
     json_object_set_new(json, "line_number",
                         result->line_number ? json_integer((json_int_t)result->line_number) : json_null());
     json_set_text(json, "line", result->line);

@@ -77,7 +77,7 @@ static size_t any_prefix(const char *text)
     return isalpha((unsigned char)*text) ? service_prefix(text) : 0;
 }
 
-static void strip_prefixes(struct log_line *line)
+void log_line_strip_prefixes(struct log_line *line)
 {
     line->text += job_prefix(line->text);
     size_t prefix = 0;
@@ -100,11 +100,19 @@ static void replace_hard_spaces(struct strbuf *line)
     strbuf_add(line, soft);
 }
 
+/* A terminal does not show an application command, ESC _ ... BEL, so some services keep a line's time in one. */
+static size_t hidden_stamp(const char *raw, size_t length)
+{
+    const char *end = length > 2 && raw[0] == '\033' && raw[1] == '_' ? memchr(raw, '\a', length) : NULL;
+    return end ? (size_t)(end + 1 - raw) : 0;
+}
+
 static void deliver(struct line_splitter *splitter)
 {
     struct strbuf *plain = &splitter->plain;
     strbuf_truncate(plain, 0);
-    text_add_plain(plain, splitter->raw.data, splitter->raw.length);
+    size_t stamp = hidden_stamp(splitter->raw.data, splitter->raw.length);
+    text_add_plain(plain, splitter->raw.data + stamp, splitter->raw.length - stamp);
     replace_hard_spaces(plain);
     size_t length = plain->length;
     while (length && isblank((unsigned char)plain->data[length - 1]))
@@ -115,7 +123,7 @@ static void deliver(struct line_splitter *splitter)
 
     struct log_line line = {.text = plain->data, .number = splitter->lines_ended + 1, .continued = splitter->continued};
     if (!line.continued)
-        strip_prefixes(&line);
+        log_line_strip_prefixes(&line);
     if (*line.text)
         splitter->take(splitter->context, &line);
 }

@@ -27,6 +27,9 @@ struct line_splitter {
     bool continued;
 };
 
+/* Moves the line's start past its indent, timestamps and the builders' prefixes. */
+void log_line_strip_prefixes(struct log_line *line);
+
 /* Only counts lines. */
 void line_splitter_skip(struct line_splitter *splitter, const char *bytes, size_t size);
 void line_splitter_feed(struct line_splitter *splitter, const char *bytes, size_t size);

@@ -63,24 +63,35 @@ bool pattern_find(const struct pattern *pattern, const char *line, struct patter
     return true;
 }
 
-static const unsigned char *longest_literal(const struct pattern *pattern)
+_Static_assert(MOST_PATTERNS * KEY_LENGTH < UINT16_MAX, "a state's number fits in 16 bits");
+
+struct key {
+    unsigned char bytes[KEY_LENGTH + 1];
+};
+
+/* A short key keeps the automaton small enough for the processor's cache. */
+static struct key key_of(const struct pattern *pattern)
 {
     const char *longest = "";
     for (size_t i = 0; i < pattern->literals.count; i++)
         if (strlen(pattern->literals.items[i]) > strlen(longest))
             longest = pattern->literals.items[i];
-    return (const unsigned char *)longest;
+    struct key key = {{0}};
+    memcpy(key.bytes, longest, strnlen(longest, KEY_LENGTH));
+    return key;
 }
 
-/* Both cases of a letter share a class, and class 0 is every byte that no literal has. Returns the literals' length. */
+/* Both cases of a letter share a class, and class 0 is every byte that no literal has. Returns the keys' length. */
 static size_t assign_classes(struct pattern_index *index, const struct pattern *patterns, size_t count)
 {
     size_t length = 0;
     index->classes = 1;
-    for (size_t i = 0; i < count; i++)
-        for (const unsigned char *at = longest_literal(&patterns[i]); *at; at++, length++)
+    for (size_t i = 0; i < count; i++) {
+        struct key key = key_of(&patterns[i]);
+        for (const unsigned char *at = key.bytes; *at; at++, length++)
             if (!index->class_of[*at])
                 index->class_of[tolower(*at)] = index->class_of[toupper(*at)] = (uint8_t)index->classes++;
+    }
     return length;
 }
 
@@ -92,12 +103,13 @@ static void add_bits(struct pattern_bits *to, const struct pattern_bits *from)
 
 static void build_trie(struct pattern_index *index, const struct pattern *patterns, size_t count)
 {
-    uint32_t states = 1;
+    uint16_t states = 1;
     uint16_t entries = 1;
     for (size_t i = 0; i < count; i++) {
-        uint32_t state = 0;
-        for (const unsigned char *at = longest_literal(&patterns[i]); *at; at++) {
-            uint32_t *next = &index->next[state * index->classes + index->class_of[*at]];
+        uint16_t state = 0;
+        struct key key = key_of(&patterns[i]);
+        for (const unsigned char *at = key.bytes; *at; at++) {
+            uint16_t *next = &index->next[state * index->classes + index->class_of[*at]];
             if (!*next)
                 *next = states++;
             state = *next;
@@ -111,18 +123,18 @@ static void build_trie(struct pattern_index *index, const struct pattern *patter
 /* Breadth first, each state inherits the missing moves and the finds of its longest proper suffix. */
 static void link_suffixes(struct pattern_index *index, size_t states)
 {
-    auto_free uint32_t *suffix = xcalloc(states, sizeof *suffix);
-    auto_free uint32_t *queue = xcalloc(states, sizeof *queue);
+    auto_free uint16_t *suffix = xcalloc(states, sizeof *suffix);
+    auto_free uint16_t *queue = xcalloc(states, sizeof *queue);
     for (size_t head = 0, tail = 1; head < tail; head++) {
-        uint32_t state = queue[head];
+        uint16_t state = queue[head];
         if (index->found[state])
             add_bits(&index->bits[index->found[state]], &index->bits[index->found[suffix[state]]]);
         else
             index->found[state] = index->found[suffix[state]];
 
         for (size_t symbol = 0; symbol < index->classes; symbol++) {
-            uint32_t *next = &index->next[state * index->classes + symbol];
-            uint32_t inherited = state ? index->next[suffix[state] * index->classes + symbol] : 0;
+            uint16_t *next = &index->next[state * index->classes + symbol];
+            uint16_t inherited = state ? index->next[suffix[state] * index->classes + symbol] : 0;
             if (*next) {
                 suffix[*next] = inherited;
                 queue[tail++] = *next;
@@ -147,7 +159,7 @@ void pattern_index_build(struct pattern_index *index, const struct pattern *patt
 struct pattern_bits pattern_index_search(const struct pattern_index *index, const char *line)
 {
     struct pattern_bits bits = {0};
-    uint32_t state = 0;
+    size_t state = 0;
     for (const unsigned char *at = (const unsigned char *)line; *at; at++) {
         state = index->next[state * index->classes + index->class_of[*at]];
         if (index->found[state])

@@ -1,5 +1,5 @@
 /*
- * What one line of a log is, by the rules in explain_rules/.
+ * What one line of a log is, by the rules in rules/.
  *
  * lines.json gives a line its role in the log. The other files hold the kinds of failure. In
  * each, the first rule that matches wins. docs/troubleshooting.md describes the format.
@@ -33,13 +33,36 @@ enum line_role {
     ROLE_ERROR,
 };
 
+/* Bit n stands for the nth sign of lines.json: something that the log has shown so far, such as which tool is running. */
+typedef uint32_t sign_set;
+
+struct patterns {
+    struct pattern *items;
+    size_t count;
+};
+
+struct other_fix {
+    sign_set sign;
+    const char *text;
+};
+
 struct failure_kind {
     const char *name;
     const char *summary; /* "{}" here and in .fix stands for the pattern's capture */
     const char *fix;
+    struct other_fix *other_fixes; /* the first whose sign has been seen replaces .fix */
+    size_t other_fix_count;
+    sign_set when; /* the kind holds only with all of these */
     bool out_of_memory;
-    struct pattern *then; /* if there are any, the kind holds only when one matches a line soon after */
-    size_t then_count;
+    struct patterns unless; /* the kind does not hold for a line that one of these matches */
+    struct patterns then;   /* if there are any, the kind holds only when one matches a line soon after */
+};
+
+enum certainty {
+    SURE,
+    DOUBTFUL, /* builds that go on print this line too */
+    VAGUE,    /* it sums up a failure whose cause is often on another line */
+    WARNED,   /* XLA logged it as less than an error */
 };
 
 enum { MOST_AWAITED = 4 };
@@ -47,8 +70,11 @@ enum { MOST_AWAITED = 4 };
 struct ruling {
     enum line_role role;
     const struct failure_kind *kind;
-    bool doubtful; /* builds that go on print this line too */
+    enum certainty certainty;
     struct pattern_match match;
+    sign_set signs; /* with this line's */
+    bool leads_in;  /* the cause is on the next line */
+    size_t opening; /* where the tool's own text starts, if that is known to be behind a prefix; or 0 */
     const struct failure_kind *awaited[MOST_AWAITED]; /* kinds that come before .kind, if their `then` follows */
     size_t awaited_count;
 };
@@ -58,5 +84,7 @@ struct rules;
 /* The built-in rules, which are compiled on first use and then kept. Main thread only. */
 bool rules_get(const struct rules **rules, struct error *err);
 
-void rules_judge(const struct rules *rules, const struct log_line *line, struct ruling *ruling);
+/* `signs` are those of the lines before. */
+void rules_judge(const struct rules *rules, const struct log_line *line, sign_set signs, struct ruling *ruling);
+const char *failure_kind_fix(const struct failure_kind *kind, sign_set signs);
 bool failure_kind_confirmed(const struct failure_kind *kind, const char *later_line);

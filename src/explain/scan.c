@@ -10,7 +10,7 @@ enum { AWAITED_LINES = 4 };
 #define OPEN_FINDINGS(scan) \
     { \
         &(scan)->report.known, &(scan)->report.error, &(scan)->report.last_output, &(scan)->report.header, \
-            &(scan)->certain, &(scan)->doubtful, &(scan)->suspect \
+            &(scan)->certain, &(scan)->doubtful, &(scan)->vague, &(scan)->warned, &(scan)->suspect \
     }
 
 static void clear_output(struct failure_report *report)
@@ -57,6 +57,8 @@ static void end_output(struct scan *scan)
 static void acquit(struct scan *scan)
 {
     excerpt_clear(&scan->doubtful);
+    excerpt_clear(&scan->vague);
+    excerpt_clear(&scan->warned);
     excerpt_clear(&scan->suspect);
 }
 
@@ -72,7 +74,7 @@ static void start_new_attempt(struct scan *scan, bool recovered)
 /* Where a line belongs, or NULL when it tells nothing. */
 static struct excerpt *place_for(struct scan *scan, const struct ruling *ruling)
 {
-    bool sure_of_kind = ruling->kind && !ruling->doubtful;
+    bool sure_of_kind = ruling->kind && ruling->certainty == SURE;
     bool compiler_error = ruling->role == ROLE_COMPILER_ERROR;
     bool error = compiler_error || ruling->role == ROLE_ERROR;
     struct failure_report *report = &scan->report;
@@ -80,14 +82,16 @@ static struct excerpt *place_for(struct scan *scan, const struct ruling *ruling)
     if (report->header.line) {
         if (sure_of_kind || (compiler_error && report->role == ROLE_FAILED_ACTION))
             return &report->known;
-        if (ruling->kind || error)
+        if ((ruling->kind && ruling->certainty != WARNED) || error)
             return &report->error;
         return ruling->role == ROLE_PLAIN ? &report->last_output : NULL;
     }
     if (scan->in_finished_action)
         return sure_of_kind ? &scan->doubtful : compiler_error ? &scan->suspect : NULL;
+    struct excerpt *by_certainty[] = {
+        [SURE] = &scan->certain, [DOUBTFUL] = &scan->doubtful, [VAGUE] = &scan->vague, [WARNED] = &scan->warned};
     if (ruling->kind)
-        return sure_of_kind ? &scan->certain : &scan->doubtful;
+        return by_certainty[ruling->certainty];
     return compiler_error ? &scan->certain : error ? &scan->suspect : NULL;
 }
 
@@ -96,7 +100,9 @@ static void weigh(struct scan *scan, const struct log_line *line, const struct r
     if (scan->certain.line)
         return;
     struct excerpt *place = place_for(scan, ruling);
-    if (place && (!place->line || place == &scan->report.last_output))
+    /* In a failed step's output, a line of a known kind says more than an earlier one of none. */
+    bool says_more = place == &scan->report.error && ruling->kind && !place->kind && ruling->certainty == DOUBTFUL;
+    if (place && (!place->line || place == &scan->report.last_output || says_more))
         excerpt_set(place, line, scan->position, ruling);
     if (ruling->awaited_count) {
         excerpt_set(&scan->awaiting, line, scan->position, ruling);
@@ -110,7 +116,7 @@ static void settle_awaiting(struct scan *scan, const struct failure_kind *kind)
     struct excerpt *findings[] = OPEN_FINDINGS(scan);
     scan->awaiting.kind = kind;
     for (size_t i = 0; i < COUNT_OF(findings); i++)
-        if (findings[i]->kind && findings[i]->position == scan->awaiting.position)
+        if (findings[i]->line && findings[i]->position == scan->awaiting.position)
             findings[i]->kind = kind;
 
     struct excerpt *place = place_for(scan, &(struct ruling){.role = ROLE_PLAIN, .kind = kind});
@@ -235,8 +241,35 @@ static void apply_context(struct scan *scan, const struct log_line *line, struct
         /* Only xlabuild's errors have hints. */
         scan->trailer_number = line->number - 1;
     }
+    if (scan->led_in && ruling->role == ROLE_PLAIN)
+        ruling->role = ROLE_ERROR;
+    scan->led_in = ruling->leads_in || (scan->led_in && ruling->role < ROLE_PLAIN && ruling->role != ROLE_STATUS);
     scan->previous_role = ruling->role;
     scan->previous_indent = line->indent;
+}
+
+static void judge(struct scan *scan, struct log_line *line, struct ruling *ruling)
+{
+    bool had_command = cut_command(line->text);
+    rules_judge(scan->rules, line, scan->signs, ruling);
+    ruling->role = had_command ? ROLE_FAILED_ACTION : ruling->role;
+}
+
+/* False for a line that is only a prefix. */
+static bool judge_behind_prefix(struct scan *scan, struct log_line *line, struct ruling *ruling)
+{
+    struct log_line whole = *line;
+    prefix_strip(&scan->prefix, line);
+    if (!*line->text)
+        return false;
+    judge(scan, line, ruling);
+    if (!ruling->opening || (ruling->role == ROLE_DETAIL && line->indent) ||
+        !prefix_learn(&scan->prefix, &whole, (size_t)(line->text - whole.text) + ruling->opening))
+        return true;
+    *line = whole;
+    prefix_strip(&scan->prefix, line);
+    judge(scan, line, ruling);
+    return true;
 }
 
 void scan_line(struct scan *scan, struct log_line *line)
@@ -245,16 +278,16 @@ void scan_line(struct scan *scan, struct log_line *line)
         return;
     struct ruling ruling;
     if (line->continued) {
-        rules_judge(scan->rules, line, &ruling);
+        rules_judge(scan->rules, line, scan->signs, &ruling);
     } else {
+        if (!judge_behind_prefix(scan, line, &ruling))
+            return;
         scan->position++;
-        bool had_command = cut_command(line->text);
-        rules_judge(scan->rules, line, &ruling);
-        ruling.role = had_command ? ROLE_FAILED_ACTION : ruling.role;
         apply_context(scan, line, &ruling);
         check_awaiting(scan, line->text);
         follow_role(scan, line, &ruling);
     }
+    scan->signs = ruling.signs;
     scan->skipping_line = ruling.role < ROLE_PLAIN || ruling.role == ROLE_FAILED_ACTION;
     if (ruling.role >= ROLE_PLAIN)
         weigh(scan, line, &ruling);
@@ -265,7 +298,8 @@ void scan_conclude(struct scan *scan, struct explanation *result)
     end_output(scan);
     result->empty = scan->position == 0;
     const struct excerpt *ranked[] = {&scan->certain, scan->recovered ? NULL : &scan->earlier, &scan->doubtful,
-                                      &scan->suspect};
+                                      scan->vague.line ? &scan->warned : NULL, &scan->vague, &scan->suspect,
+                                      scan->trailer_number ? &scan->warned : NULL};
     for (size_t i = 0; i < COUNT_OF(ranked); i++) {
         if (ranked[i] && ranked[i]->line) {
             excerpt_explain(ranked[i], EXPLAIN_FAILED, result);

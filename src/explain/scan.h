@@ -1,12 +1,14 @@
 /*
  * Weighs a log's lines against each other. Set .rules, give it each line, then conclude.
  *
- * The first certain cause wins. Failing one, the first doubtful line of a known kind does, and
- * then the first line that looks like an error. A later sign of progress acquits those two.
+ * The first certain cause wins. Failing one, the first doubtful line of a known kind does, then a
+ * vague one, and then the first line that looks like an error. A warning of a known kind counts
+ * only where something failed and no error says why. A later sign of progress acquits all but the first.
  */
 #pragma once
 
 #include "explain/excerpt.h"
+#include "explain/prefix.h"
 
 /* What follows one of Bazel's ERROR lines. It yields one certain cause: the first of these that it has. */
 struct failure_report {
@@ -19,12 +21,15 @@ struct failure_report {
 
 struct scan {
     const struct rules *rules;
+    struct line_prefix prefix;
+    sign_set signs;
     uint64_t position;
     enum line_role previous_role;
     size_t previous_indent;
     bool skipping_line; /* the rest of a very long line */
     bool in_command;    /* one that Bazel quotes, with a backslash at each line's end */
     bool in_finished_action;
+    bool led_in; /* a line has said that the cause comes next */
     struct failure_report report; /* open while it has a header */
 
     struct excerpt awaiting; /* a line whose kind depends on those after it */
@@ -32,6 +37,8 @@ struct scan {
 
     struct excerpt certain;
     struct excerpt doubtful;
+    struct excerpt vague;
+    struct excerpt warned;
     struct excerpt suspect;
     uint64_t trailer_number;
 

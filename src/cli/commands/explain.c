@@ -35,6 +35,18 @@ static bool run(const struct invocation *call, struct error *err)
     if (!(from_stdin ? explain_fd(STDIN_FILENO, name, 0, &result, err) : explain_file(name, 0, &result, err)))
         return false;
 
+    if (from_stdin && result.empty) {
+        log_warn("nothing was piped in; most tools print their errors on stderr, so put '2>&1' before the pipe");
+        /* ssh and many CI services give every command an empty pipe. */
+        auto_error struct error none = {0};
+        if (!call->operands.count && scan_newest_log(&call->store, &newest, &none)) {
+            log_info("reading the newest build's log instead");
+            name = newest;
+            if (!explain_file(name, 0, &result, err))
+                return false;
+        }
+    }
+
     if (args->json) {
         json_auto_t *json = explain_json(&result, name);
         output_json(json);
@@ -56,8 +68,8 @@ const struct command explain_command = {
     .name = "explain",
     .section = "Diagnose",
     .operands = "[LOG]",
-    .summary = "Find the first real cause of failure in a build log, and its fix",
-    .description = "The log may come from xlabuild, Bazel, Docker, Podman, Mix or a CI job, and may be compressed, "
+    .summary = "Find the first real cause of failure in a log, and its fix",
+    .description = "The log may come from xlabuild, Bazel, Docker, Podman, Mix, a CI job or a program that uses EXLA, and may be compressed, "
                    "or a zip of logs such as GitHub gives. "
                    "Without LOG it reads what is piped in, or else the newest build's log. "
                    "The exit status is 0 whenever the log could be read.",
