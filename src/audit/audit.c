@@ -81,7 +81,7 @@ static bool check_library(const struct audit_check *check, struct error *err)
     if (library->damage) {
         findings_add(check->findings, FINDING_ERROR, "damaged-library", library->name, "cannot be loaded: %s",
                      library->damage);
-        findings_fix(check->findings, "build it again with --force, and check that the disk had room");
+        findings_fix(check->findings, "%s", check->contents->form == FORM_ARCHIVE ? "build it again with --force, and check that the disk had room" : "unpack or compile it again, and check that the disk had room");
         return true;
     }
     if (!check_platform(check))
@@ -95,7 +95,9 @@ static bool check_library(const struct audit_check *check, struct error *err)
         check_expectations(check, check->policy->built.items[i]);
         is_built = true;
     }
-    if (is_built || !check->policy->recipe)
+    /* A lone library's dependencies lie on this machine, where the host's check looks. */
+    bool looked_up = check->policy->host && check->contents->form != FORM_ARCHIVE && library->facts.format == LIBRARY_ELF;
+    if ((is_built || !check->policy->recipe) && !looked_up)
         check_undefined(check);
     return !check->policy->host || check_host(check, err);
 }
@@ -115,7 +117,7 @@ bool audit_archive(const char *path, const struct audit_policy *policy, struct a
         findings_fix(findings, "%s", problem.hint ? problem.hint : "check that this is the archive you meant");
         return true;
     }
-    if (!policy->recipe) {
+    if (!policy->recipe && contents->form == FORM_ARCHIVE) {
         findings_add(findings, FINDING_WARNING, "unknown-name", NULL,
                      "is not named as any recipe's archives are, so no recipe's rules were applied");
         findings_fix(findings, "name its recipe with --recipe, or give it back the name that it was built with");

@@ -1,52 +1,22 @@
 /* Would the library load on this machine? */
 #include "audit/checks.h"
 #include "audit/loader.h"
-#include "audit/symbol_name.h"
-#include "base/embedded.h"
+#include "audit/packages.h"
 #include "base/fs.h"
-#include "base/path.h"
-#include "base/process.h"
 #include "base/text.h"
+#include "host/system.h"
 
-#include <fnmatch.h>
-
-enum { MOST_REQUIRED_SYMBOLS = 100000 };
-
-/* A folder that the loader does not search, where the vendor's packages put this library; or NULL. */
-static char *find_off_path(const json_t *data, const char *needed)
+static char *how_to_get(const struct audit_check *check, const char *needed)
 {
-    auto_strlist struct strlist patterns = {0};
-    auto_strlist struct strlist folders = {0};
-    json_add_texts(&patterns, json_at(data, "folders"));
-    for (size_t i = 0; i < patterns.count; i++)
-        fs_glob("/", patterns.items[i], &folders);
-    for (size_t i = 0; i < folders.count; i++) {
-        auto_free char *path = path_join(folders.items[i], needed);
-        if (fs_is_file(path))
-            return xstrdup(folders.items[i]);
-    }
-    return NULL;
-}
-
-static char *how_to_get(const char *needed)
-{
-    const struct embedded_file *file = embedded_find("src/audit/packages.json");
-    json_auto_t *data = json_loadb(file->data, file->size, 0, NULL);
-    auto_free char *folder = find_off_path(data, needed);
+    auto_free char *folder = packages_find_off_path(needed);
     if (folder)
         return xformat("it is in %s: add that folder to LD_LIBRARY_PATH", folder);
-
-    const char *pattern = NULL;
-    json_t *package = NULL;
-    json_object_foreach (json_at(data, "packages"), pattern, package)
-        if (fnmatch(pattern, needed, 0) == 0)
-            return xformat("install %s", json_string_value(package));
-    return xstrdup("find its package with 'apt-file search' or 'dnf provides', or add its folder to LD_LIBRARY_PATH");
+    return packages_advice_for(needed, json_text(check->contents->build_info, "variables.cuda_version"));
 }
 
 static void report_missing(const struct audit_check *check, const char *needed, const char *through)
 {
-    auto_free char *fix = how_to_get(needed);
+    auto_free char *fix = how_to_get(check, needed);
     findings_add(check->findings, FINDING_ERROR, "host-library", check->library->name,
                  "needs %s%s%s, which the loader does not find here", needed, through ? " through " : "",
                  through ? through : "");
@@ -76,41 +46,6 @@ static void check_versions_from(const struct audit_check *check, const struct lo
                  provider->needed);
 }
 
-/* `unresolved` is an object, used as a set. */
-static void note_required(void *unresolved, const char *name, enum symbol_role role)
-{
-    if (role == SYMBOL_REQUIRED && json_object_size(unresolved) < MOST_REQUIRED_SYMBOLS)
-        json_object_set_new_nocheck(unresolved, name, json_null());
-}
-
-static void note_exported(void *unresolved, const char *name, enum symbol_role role)
-{
-    if (role != SYMBOL_REQUIRED)
-        json_object_del(unresolved, name);
-}
-
-static bool check_symbols(const struct audit_check *check, const struct load_map *map, struct error *err)
-{
-    json_auto_t *unresolved = json_object();
-    for (size_t i = 0; i < map->count; i++) {
-        const struct loaded_object *object = &map->objects[i];
-        struct library_query query = {.visit = i == 0 ? note_required : note_exported, .context = unresolved};
-        auto_library_facts struct library_facts facts = {0};
-        if (!(object->packed ? library_read_fd(object->packed->fd, &query, &facts, err)
-                             : library_read_file(object->path, &query, &facts, err)))
-            return false;
-    }
-    auto_strlist struct strlist absent = {0};
-    json_add_keys(&absent, unresolved);
-    if (!absent.count)
-        return true;
-    auto_free char *names = symbols_name_some(&absent, absent.count);
-    findings_add(check->findings, FINDING_ERROR, "host-symbol", check->library->name,
-                 "needs %s, which none of its dependencies here defines", names);
-    findings_fix(check->findings, "install a newer release of the library that should define them");
-    return true;
-}
-
 static bool check_linux(const struct audit_check *check, struct error *err)
 {
     auto_load_map struct load_map map = {0};
@@ -125,7 +60,29 @@ static bool check_linux(const struct audit_check *check, struct error *err)
             report_missing(check, object->needed, object->parent ? map.objects[object->parent].path : NULL);
     }
     /* A library that is missing or too old would only be reported again, symbol by symbol. */
-    return check->findings->count > before || check_symbols(check, &map, err);
+    if (check->findings->count > before)
+        return true;
+    /* What a library brings along in its own folders, as libexla.so does XLA, has no other audit. */
+    for (size_t i = 0; i < map.count; i++)
+        if ((i == 0 || (map.objects[i].by_own_path && map.objects[i].parent == 0)) &&
+            !check_symbols(check, &map, &map.objects[i], err))
+            return false;
+    return true;
+}
+
+static bool darwin_finds_on_disk(const struct audit_check *check, const char *needed)
+{
+    auto_free char *origin = contents_folder_on_disk(check->contents, check->library);
+    auto_strlist struct strlist places = {0};
+    strlist_add(&places, needed);
+    for_each (run_path, check->library->facts.run_paths)
+        strlist_add_owned(&places, text_replace(needed, "@rpath", *run_path));
+    for (size_t i = 0; origin && i < places.count; i++) {
+        auto_free char *path = text_replace(places.items[i], "@loader_path", origin);
+        if (fs_is_file(path))
+            return true;
+    }
+    return false;
 }
 
 static bool darwin_finds(const struct audit_check *check, const char *needed)
@@ -133,13 +90,13 @@ static bool darwin_finds(const struct audit_check *check, const char *needed)
     /* The system's own libraries are in dyld's shared cache, and not on disk. */
     if (text_starts(needed, "/usr/lib/") || text_starts(needed, "/System/") || fs_is_file(needed))
         return true;
-    return *needed == '@' && contents_find_needed(check->contents, check->library, needed);
+    return *needed == '@' && (contents_find_needed(check->contents, check->library, needed) || darwin_finds_on_disk(check, needed));
 }
 
 static void check_darwin(const struct audit_check *check)
 {
     const struct library_facts *facts = &check->library->facts;
-    auto_free char *running = process_output(WORDS("sw_vers", "-productVersion"));
+    auto_free char *running = system_macos_version();
     if (running && facts->oldest_os && version_compare(facts->oldest_os, running) > 0) {
         findings_add(check->findings, FINDING_ERROR, "host-version", check->library->name,
                      "is built for macOS %s or later, and this is %s", facts->oldest_os, running);
@@ -157,7 +114,7 @@ static void check_darwin(const struct audit_check *check)
 bool check_host(const struct audit_check *check, struct error *err)
 {
     const struct library_facts *facts = &check->library->facts;
-    struct platform host = platform_host();
+    struct platform host = system_platform();
     if (!text_equal(facts->arch, host.arch) || !text_equal(facts->os, host.os)) {
         findings_add(check->findings, FINDING_ERROR, "host-platform", check->library->name,
                      "is built for %s on %s, and this machine is %s", facts->os, facts->arch, host.name);

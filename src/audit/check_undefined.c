@@ -35,6 +35,11 @@ static bool loads_unknown(const struct contents *contents, const struct packed_l
     return false;
 }
 
+bool symbol_comes_from_erlang(const struct packed_library *library, const char *symbol)
+{
+    return library->is_nif && (text_starts(symbol, "enif_") || text_starts(symbol, "erl_"));
+}
+
 static bool is_in_archive(const struct contents *contents, const char *symbol)
 {
     for (size_t i = 0; i < contents->library_count; i++)
@@ -80,7 +85,7 @@ void check_undefined(const struct audit_check *check)
     for (size_t i = 0; i < facts->unbound.count; i++) {
         const char *symbol = facts->unbound.items[i];
         auto_free char *scope = symbol_scope(symbol);
-        if (is_in_archive(check->contents, symbol))
+        if (is_in_archive(check->contents, symbol) || symbol_comes_from_erlang(check->library, symbol))
             continue;
         /* dyld may put off a lookup until the first call, so on macOS nothing is certain. */
         if (scope && (all_known || is_promised(check->policy, scope)))

@@ -21,3 +21,11 @@ void check_expectations(const struct audit_check *check, const char *name);
 void check_undefined(const struct audit_check *check);
 void check_ceilings(const struct audit_check *check);
 bool check_host(const struct audit_check *check, struct error *err);
+
+struct load_map;
+struct loaded_object;
+/* The part of check_host that looks up what one object needs, in a map where everything was found. */
+bool check_symbols(const struct audit_check *check, const struct load_map *map, const struct loaded_object *user,
+                   struct error *err);
+/* Whether the Erlang VM that loads this library defines the symbol. */
+bool symbol_comes_from_erlang(const struct packed_library *library, const char *symbol);

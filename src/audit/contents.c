@@ -1,10 +1,10 @@
 #include "audit/contents.h"
 
-#include "archive/reader.h"
 #include "audit/symbol_name.h"
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/tree.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -12,6 +12,12 @@
 #include <unistd.h>
 
 enum { SAMPLE_SIZE = 3, BUILD_INFO_LIMIT = 1 << 20 };
+
+/* Where the current entry's bytes are: in an archive, or else in a file. */
+struct entry_source {
+    struct archive_reader *reader;
+    const char *file;
+};
 
 static void remove_at(struct strlist *list, size_t index)
 {
@@ -34,6 +40,7 @@ static void note_symbol(void *context, const char *name, enum symbol_role role)
         return;
     export_set_add(&library->exports, name, role == SYMBOL_EXPORTED_WEAK);
     cross_off(&library->absent_symbols, name, symbol_is);
+    library->is_nif = library->is_nif || text_equal(name, "nif_init");
     library->has_exports =
         library->has_exports || !text_among(name, WORDS("__bss_start", "__bss_start__", "_bss_end__", "__bss_end__",
                                                         "__end__", "_edata", "_end", "_init", "_fini"));
@@ -62,10 +69,14 @@ static bool spool(struct archive_reader *reader, int *fd, struct error *err)
     return false;
 }
 
-static bool read_library(struct archive_reader *reader, const struct audit_policy *policy,
+static bool read_library(struct entry_source source, const struct audit_policy *policy,
                          struct packed_library *library, struct error *err)
 {
-    if (!spool(reader, &library->fd, err))
+    if (source.file && !fs_is_file(source.file)) {
+        library->damage = xstrdup("it is a link that leads to no file");
+        return true;
+    }
+    if (!(source.file ? fs_open(source.file, &library->fd, err) : spool(source.reader, &library->fd, err)))
         return false;
     json_add_texts(&library->absent_symbols, json_at(policy->rules, "symbols"));
     struct library_query query = {policy->platform.arch, note_symbol, library};
@@ -102,7 +113,7 @@ static struct packed_library *find_exact(const struct contents *contents, const 
     return NULL;
 }
 
-static bool add_library(struct archive_reader *reader, const struct reader_entry *entry,
+static bool add_library(struct entry_source source, const struct reader_entry *entry,
                         const struct audit_policy *policy, struct contents *contents, struct error *err)
 {
     /* Of two entries with one name, the later is the one that gets unpacked. */
@@ -116,14 +127,20 @@ static bool add_library(struct archive_reader *reader, const struct reader_entry
 
     *library = (struct packed_library){.name = xstrdup(entry->name), .fd = -1};
     if (entry->kind == ENTRY_FILE)
-        return read_library(reader, policy, library, err);
+        return read_library(source, policy, library, err);
     auto_free char *folder = path_dirname(entry->name);
     auto_free char *target = entry->kind == ENTRY_SYMLINK ? path_join(folder, entry->target) : xstrdup(entry->target);
     library->target = path_normal(target);
     return true;
 }
 
-static bool read_build_info(struct archive_reader *reader, struct contents *contents, struct error *err)
+bool contents_is_build_info(const struct reader_entry *entry)
+{
+    return entry->kind == ENTRY_FILE && entry->size <= BUILD_INFO_LIMIT &&
+           text_equal(strchr(entry->name, '/'), "/" CONTENTS_BUILD_INFO);
+}
+
+bool contents_read_json(struct archive_reader *reader, json_t **value, struct error *err)
 {
     auto_strbuf struct strbuf text = {0};
     for (struct reader_data data = {.size = 1}; data.size > 0;) {
@@ -132,9 +149,15 @@ static bool read_build_info(struct archive_reader *reader, struct contents *cont
         if (data.size > 0)
             strbuf_add_bytes(&text, data.bytes, data.size);
     }
-    json_decref(contents->build_info);
-    contents->build_info = json_loadb(strbuf_text(&text), text.length, 0, NULL) ?: json_null();
+    *value = json_loadb(strbuf_text(&text), text.length, 0, NULL) ?: json_null();
     return true;
+}
+
+static bool read_build_info(struct entry_source source, struct contents *contents, struct error *err)
+{
+    json_decref(contents->build_info);
+    contents->build_info = source.file ? json_read_state(source.file) ?: json_null() : NULL;
+    return source.file || contents_read_json(source.reader, &contents->build_info, err);
 }
 
 static bool has_library_name(const char *base)
@@ -153,7 +176,7 @@ static void note_layout(const struct reader_entry *entry, const struct audit_pol
         sample_add(&contents->climbing_links, entry->name);
 }
 
-static bool read_entry(struct archive_reader *reader, const struct reader_entry *entry,
+static bool read_entry(struct entry_source source, const struct reader_entry *entry,
                        const struct audit_policy *policy, struct contents *contents, struct error *err)
 {
     /* tar on a Mac adds "._NAME" beside a file that has extended attributes. */
@@ -169,11 +192,61 @@ static bool read_entry(struct archive_reader *reader, const struct reader_entry 
     cross_off(&contents->absent_bundled, entry->name, text_equal);
     if (header)
         cross_off(&contents->absent_headers, header, text_equal);
-    else if (text_equal(inner, "/build-info.json") && entry->kind == ENTRY_FILE && entry->size <= BUILD_INFO_LIMIT)
-        return read_build_info(reader, contents, err);
+    else if (contents_is_build_info(entry))
+        return read_build_info(source, contents, err);
     else if (has_library_name(path_basename(entry->name)) || strlist_has(&policy->built, entry->name))
-        return add_library(reader, entry, policy, contents, err);
+        return add_library(source, entry, policy, contents, err);
     return true;
+}
+
+enum contents_form contents_form_of(const char *path)
+{
+    if (fs_is_folder(path))
+        return FORM_FOLDER;
+    return has_library_name(path_basename(path)) ? FORM_LIBRARY : FORM_ARCHIVE;
+}
+
+struct folder_walk {
+    const struct audit_policy *policy;
+    struct contents *contents;
+};
+
+static bool read_on_disk(struct tree_entry *found, void *context, struct error *err)
+{
+    const struct folder_walk *walk = context;
+    const char *top = walk->policy->top ?: path_basename(walk->contents->folder);
+    auto_free char *name = xformat("%s/%s", *top ? top : ".", found->name);
+    auto_free char *target = S_ISLNK(found->status.st_mode) ? tree_link_text(found->path) : NULL;
+    /* A link into another folder, as Mix makes in priv, stands for its file. */
+    bool to_sibling = target && !strchr(target, '/');
+    bool is_folder = S_ISDIR(found->status.st_mode) || (target && fs_is_folder(found->path));
+    if (!is_folder && !target && !S_ISREG(found->status.st_mode))
+        return true;
+    struct reader_entry entry = {is_folder ? ENTRY_FOLDER : to_sibling ? ENTRY_SYMLINK : ENTRY_FILE, name, target,
+                                 (uint64_t)found->status.st_size};
+    return read_entry((struct entry_source){.file = found->path}, &entry, walk->policy, walk->contents, err);
+}
+
+static bool read_unpacked(const char *path, const struct audit_policy *policy, struct contents *contents,
+                          struct error *err)
+{
+    auto_free char *absolute = path_absolute(path);
+    contents->folder = contents->form == FORM_FOLDER ? xstrdup(absolute) : path_dirname(absolute);
+    if (contents->form == FORM_FOLDER)
+        return tree_walk(path, read_on_disk, &(struct folder_walk){policy, contents}, err);
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return error_errno(err, "cannot open '%s'", path);
+    contents->files = 1;
+    struct reader_entry entry = {ENTRY_FILE, path_basename(path)};
+    return add_library((struct entry_source){.file = path}, &entry, policy, contents, err);
+}
+
+char *contents_folder_on_disk(const struct contents *contents, const struct packed_library *library)
+{
+    const char *inner = contents->form == FORM_FOLDER ? strchr(library->name, '/') + 1 : library->name;
+    auto_free char *path = contents->folder ? path_join(contents->folder, inner) : NULL;
+    return path ? path_dirname(path) : NULL;
 }
 
 bool contents_read(const char *path, const struct audit_policy *policy, struct contents *contents, struct error *err)
@@ -181,6 +254,9 @@ bool contents_read(const char *path, const struct audit_policy *policy, struct c
     contents->libraries = xcalloc(CONTENTS_MAX_LIBRARIES, sizeof *contents->libraries);
     audit_policy_list(policy, "headers", &contents->absent_headers);
     strlist_add_list(&contents->absent_bundled, &policy->bundled);
+    contents->form = contents_form_of(path);
+    if (contents->form != FORM_ARCHIVE)
+        return read_unpacked(path, policy, contents, err);
 
     auto_archive_reader struct archive_reader *reader = NULL;
     if (!archive_reader_open(&reader, path, "auditing", err))
@@ -191,7 +267,7 @@ bool contents_read(const char *path, const struct audit_policy *policy, struct c
             return false;
         if (entry.kind == ENTRY_END)
             break;
-        if (!read_entry(reader, &entry, policy, contents, err))
+        if (!read_entry((struct entry_source){reader}, &entry, policy, contents, err))
             return false;
     }
     struct reader_summary summary = archive_reader_summary(reader);
@@ -221,6 +297,7 @@ void contents_clear(struct contents *contents)
     for (size_t i = 0; i < contents->library_count; i++)
         clear_library(&contents->libraries[i]);
     free(contents->libraries);
+    free(contents->folder);
     strlist_clear(&contents->absent_headers);
     strlist_clear(&contents->absent_bundled);
     strlist_clear(&contents->strays.names);

@@ -1,17 +1,24 @@
 /*
- * One pass over an archive, keeping what the checks need.
+ * One pass over an archive, an unpacked folder or a lone library, keeping what the checks need.
  *
  * A library's tables lie at both of its ends, so each library goes to a nameless
  * temporary file for as long as it is read.
  */
 #pragma once
 
+#include "archive/reader.h"
 #include "audit/export_set.h"
 #include "audit/policy.h"
 #include "base/sha256.h"
 #include "binfmt/library.h"
 
 enum { CONTENTS_MAX_LIBRARIES = 100 };
+#define CONTENTS_BUILD_INFO "build-info.json"
+
+enum contents_form { FORM_ARCHIVE, FORM_FOLDER, FORM_LIBRARY };
+
+/* What is at `path`. What is neither of the other two counts as an archive. */
+enum contents_form contents_form_of(const char *path);
 
 /* A file whose name is a library's. */
 struct packed_library {
@@ -22,6 +29,7 @@ struct packed_library {
     struct export_set exports;
     struct strlist absent_symbols; /* of those that the policy expects */
     bool has_exports;              /* other than the linker's own */
+    bool is_nif;                   /* a module for the Erlang VM */
     int fd;                        /* kept open when the policy checks the host, else -1 */
 };
 
@@ -33,7 +41,9 @@ struct sample {
 
 /* Start from {0}. */
 struct contents {
-    char sha256[SHA256_HEX_SIZE];
+    enum contents_form form;
+    char *folder; /* unless it is an archive: the one on disk that is its top folder, or that holds the library */
+    char sha256[SHA256_HEX_SIZE]; /* of an archive */
     size_t files;
     struct packed_library *libraries;
     size_t library_count;
@@ -55,5 +65,12 @@ const struct packed_library *contents_find(const struct contents *contents, cons
 /* The library beside `user` that answers to one of its dependencies; or NULL. */
 const struct packed_library *contents_find_needed(const struct contents *contents, const struct packed_library *user,
                                                   const char *needed);
+
+/* The folder on disk in which a library lies; NULL in an archive. */
+char *contents_folder_on_disk(const struct contents *contents, const struct packed_library *library);
+
+/* For origin.h. A file that is not JSON gives null. */
+bool contents_is_build_info(const struct reader_entry *entry);
+bool contents_read_json(struct archive_reader *reader, json_t **value, struct error *err);
 
 void contents_clear(struct contents *contents);

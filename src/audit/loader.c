@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/signals.h"
 #include "base/text.h"
+#include "host/system_path.h"
 
 #include <string.h>
 
@@ -64,14 +65,18 @@ static bool try_packed(const struct search *search, const char *path, struct loa
 static bool try_run_paths(const struct search *search, const struct loaded_object *owner, struct loaded_object *object)
 {
     const struct strlist *run_paths = &loaded_facts(owner)->run_paths;
-    auto_free char *origin = path_dirname(owner->path);
+    auto_free char *on_disk = owner->packed ? contents_folder_on_disk(search->contents, owner->packed) : NULL;
+    auto_free char *origin = on_disk ? xstrdup(on_disk) : path_dirname(owner->path);
     for (size_t i = 0; i < run_paths->count; i++) {
         auto_free char *plain = text_replace(run_paths->items[i], "${ORIGIN}", "$ORIGIN");
         auto_free char *folder = text_replace(plain, "$ORIGIN", origin);
         auto_free char *path = path_join(folder, object->needed);
-        bool in_archive = owner->packed && text_starts(plain, "$ORIGIN");
-        if (in_archive ? try_packed(search, path, object) : try_file(search, path, object))
+        bool relative = text_starts(plain, "$ORIGIN");
+        bool in_archive = owner->packed && relative && !on_disk;
+        if (in_archive ? try_packed(search, path, object) : try_file(search, path, object)) {
+            object->by_own_path = relative && on_disk;
             return true;
+        }
     }
     return false;
 }
@@ -90,10 +95,47 @@ static bool try_cache(const struct search *search, struct loaded_object *object)
     for (size_t i = 0; i < search->cached->count; i++) {
         const char *rest = text_after(search->cached->items[i], object->needed);
         const char *arrow = rest && text_starts(rest, " (") ? strstr(rest, " => ") : NULL;
-        if (arrow && try_file(search, arrow + strlen(" => "), object))
+        auto_free char *path = arrow ? system_path(arrow + strlen(" => ")) : NULL;
+        if (path && try_file(search, path, object))
             return true;
     }
     return false;
+}
+
+static bool try_users_folders(const struct search *search, struct loaded_object *object)
+{
+    auto_strlist struct strlist folders = {0};
+    strlist_split(&folders, env_text("LD_LIBRARY_PATH") ? env_text("LD_LIBRARY_PATH") : "", ":;");
+    return try_folders(search, &folders, object);
+}
+
+static bool try_system(const struct search *search, struct loaded_object *object)
+{
+    auto_strlist struct strlist folders = {0};
+    strlist_addf(&folders, "/lib/%s-linux-gnu", search->arch);
+    strlist_addf(&folders, "/usr/lib/%s-linux-gnu", search->arch);
+    strlist_push(&folders, "/lib64", "/usr/lib64", "/lib", "/usr/lib");
+    for_each (folder, folders)
+        replace_text(folder, system_path(*folder));
+    return try_cache(search, object) || try_folders(search, &folders, object);
+}
+
+void loader_read_cache(struct strlist *cached)
+{
+    auto_free char *file = system_path("/etc/ld.so.cache");
+    auto_free char *listing = fs_is_file(file) ? process_output(WORDS("/sbin/ldconfig", "-p", "-C", file)) : NULL;
+    strlist_split(cached, listing ? listing : "", "\n\t");
+}
+
+char *loader_find(const struct strlist *cached, const char *soname)
+{
+    struct search search = {.arch = platform_host().arch, .cached = cached};
+    auto_free char *needed = xstrdup(soname);
+    struct loaded_object object = {.needed = needed};
+    if (!try_users_folders(&search, &object))
+        try_system(&search, &object);
+    library_facts_clear(&object.own_facts);
+    return object.path;
 }
 
 /* The order is that of ld.so(8). */
@@ -102,18 +144,11 @@ static bool locate(const struct search *search, struct loaded_object *object)
     if (strchr(object->needed, '/'))
         return try_file(search, object->needed, object);
 
-    auto_strlist struct strlist from_user = {0};
-    auto_strlist struct strlist standard = {0};
-    strlist_split(&from_user, env_text("LD_LIBRARY_PATH") ? env_text("LD_LIBRARY_PATH") : "", ":;");
-    strlist_addf(&standard, "/lib/%s-linux-gnu", search->arch);
-    strlist_addf(&standard, "/usr/lib/%s-linux-gnu", search->arch);
-    strlist_push(&standard, "/lib64", "/usr/lib64", "/lib", "/usr/lib");
-
     const struct loaded_object *parent = &search->map->objects[object->parent];
     bool has_runpath = loaded_facts(parent)->run_paths.count && !loaded_facts(parent)->old_run_path;
     return (!has_runpath && try_old_run_paths(search, object->parent, object)) ||
-           try_folders(search, &from_user, object) || (has_runpath && try_run_paths(search, parent, object)) ||
-           try_cache(search, object) || try_folders(search, &standard, object);
+           try_users_folders(search, object) || (has_runpath && try_run_paths(search, parent, object)) ||
+           try_system(search, object);
 }
 
 static void add_object(struct load_map *map, struct loaded_object object)
@@ -125,9 +160,8 @@ static void add_object(struct load_map *map, struct loaded_object object)
 bool load_map_build(struct load_map *map, const struct contents *contents, const struct packed_library *library,
                     struct error *err)
 {
-    auto_free char *listing = process_output(WORDS("/sbin/ldconfig", "-p"));
     auto_strlist struct strlist cached = {0};
-    strlist_split(&cached, listing ? listing : "", "\n\t");
+    loader_read_cache(&cached);
     struct search search = {map, contents, library->facts.arch, &cached};
 
     add_object(map, (struct loaded_object){xstrdup(library->name), 0, xstrdup(library->name), library});

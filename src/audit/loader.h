@@ -11,6 +11,7 @@ struct loaded_object {
     size_t parent;                       /* the object that asked first */
     char *path;                          /* on this machine or in the archive; NULL when it was not found */
     const struct packed_library *packed; /* set when it is in the archive */
+    bool by_own_path;                    /* it was found on disk through $ORIGIN */
     struct library_facts own_facts;
 };
 
@@ -23,6 +24,11 @@ struct load_map {
 
 bool load_map_build(struct load_map *map, const struct contents *contents, const struct packed_library *library,
                     struct error *err);
+
+/* Appends the lines of the loader's cache, for loader_find. */
+void loader_read_cache(struct strlist *cached);
+/* Where the loader finds a library for this machine that nothing has a run path to; or NULL. */
+char *loader_find(const struct strlist *cached, const char *soname);
 
 /* The object that answers to a NEEDED entry, or NULL. */
 const struct loaded_object *load_map_find(const struct load_map *map, const char *needed);

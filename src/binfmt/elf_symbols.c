@@ -102,12 +102,16 @@ static uint64_t count_symbols(struct binary *binary, const struct elf_tables *ta
 }
 
 /* False for a symbol without a version. */
-static bool note_version_use(const struct symbol_reader *reader, uint64_t number, const char *name)
+static bool note_version_use(const struct symbol_reader *reader, uint64_t number, const char *name,
+                             const char **dependency)
 {
     unsigned index = binary_u16(reader->binary, reader->tables->symbol_versions + number * 2) & VERSION_INDEX_MASK;
     for (size_t i = 0; i < reader->facts->need_count; i++) {
         struct version_need *need = &reader->facts->needs[i];
-        if (reader->need_index[i] == index && need->symbol_count++ < LIBRARY_NAMED_SYMBOLS)
+        if (reader->need_index[i] != index)
+            continue;
+        *dependency = need->library;
+        if (need->symbol_count++ < LIBRARY_NAMED_SYMBOLS)
             strlist_add(&need->symbols, name);
     }
     return index > VER_NDX_GLOBAL;
@@ -126,13 +130,16 @@ static void read_symbol(const struct symbol_reader *reader, uint64_t number, con
     if (binding == STB_LOCAL || (defined && !query->visit))
         return;
     const char *name = string_at(reader, symbol);
-    bool versioned = !defined && reader->tables->symbol_versions && note_version_use(reader, number, name);
+    const char *dependency = NULL;
+    bool versioned = !defined && reader->tables->symbol_versions && note_version_use(reader, number, name, &dependency);
     bool required = !defined && binding != STB_WEAK && elf_symbol_is_used(&reader->relocations, number);
     if (required && !versioned)
         library_add_unbound(reader->facts, name);
     enum symbol_role offered = binding == STB_GLOBAL ? SYMBOL_EXPORTED : SYMBOL_EXPORTED_WEAK;
     if (query->visit && (defined || required))
         query->visit(query->context, name, defined ? offered : SYMBOL_REQUIRED);
+    if (query->tie && required && dependency)
+        query->tie(query->context, name, dependency);
 }
 
 bool elf_read_symbols(struct binary *binary, const struct elf_tables *tables, const struct library_query *query,

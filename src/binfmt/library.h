@@ -67,6 +67,8 @@ struct library_query {
     /* Gets each symbol that the library offers, or cannot load without. Names are as in C or mangled C++. */
     void (*visit)(void *context, const char *name, enum symbol_role role);
     void *context;
+    /* After .visit, gets each required symbol that has a version, with the dependency that it is to come from. */
+    void (*tie)(void *context, const char *name, const char *dependency);
 };
 
 /* In these, `query` may be NULL. */

@@ -118,7 +118,7 @@ static void list_libraries(const char *place, struct rocm_install *install)
     }
 }
 
-static bool read_install(const char *root, struct rocm_install *install)
+static bool read_install(const char *root, bool even_unversioned, struct rocm_install *install)
 {
     static const struct {
         char *(*read)(const char *root, const char *name);
@@ -134,7 +134,9 @@ static bool read_install(const char *root, struct rocm_install *install)
     auto_free char *place = system_path(root);
     for (size_t i = 0; i < COUNT_OF(sources) && !install->version; i++)
         install->version = sources[i].read(place, sources[i].name);
-    if (!install->version)
+    auto_strlist struct strlist runtimes = {0};
+    fs_glob(place, "lib*/libamdhip64.so.[0-9]*", &runtimes);
+    if (!install->version && !(runtimes.count && even_unversioned))
         return false;
     auto_free char *top = system_path("/");
     auto_free char *real_top = realpath(top, NULL);
@@ -167,9 +169,10 @@ bool gpu_find_rocm(const char *chosen, struct rocm_install *install)
     auto_free char *core = newest_versioned_root("/opt/rocm", "core-");
     auto_free char *newest = newest_versioned_root("/opt", "rocm-");
     const char *const roots[] = {absolute, "/opt/rocm", core, newest, "/usr"};
-    for (size_t i = 0; i < COUNT_OF(roots); i++)
-        if (roots[i] && read_install(roots[i], install))
-            return true;
+    for (int round = 0; round < 2; round++)
+        for (size_t i = 0; i < COUNT_OF(roots); i++)
+            if (roots[i] && read_install(roots[i], round == 1, install))
+                return true;
     return false;
 }
 
@@ -189,11 +192,39 @@ void rocm_install_clear(struct rocm_install *install)
     *install = (struct rocm_install){0};
 }
 
+char *gpu_cuda_tool_version(const char *program)
+{
+    auto_free char *banner = process_output(WORDS(program, "--version"));
+    const char *release = banner ? strstr(banner, "release ") : NULL;
+    const char *number = release ? release + strlen("release ") : NULL;
+    return number ? xstrndup(number, strspn(number, TEXT_DIGITS ".")) : NULL;
+}
+
 long gpu_nvcc_version(void)
 {
-    auto_free char *banner = process_output(WORDS("nvcc", "--version"));
-    const char *release = banner ? strstr(banner, "release ") : NULL;
-    return release ? strtol(release + strlen("release "), NULL, 10) : 0;
+    auto_free char *version = gpu_cuda_tool_version("nvcc");
+    return version ? strtol(version, NULL, 10) : 0;
+}
+
+/* The first word that is a dotted number. Takes `text`, which may be NULL. */
+static char *first_version(char *text)
+{
+    auto_free char *owned = text;
+    auto_strlist struct strlist words = {0};
+    strlist_split(&words, owned ? owned : "", " ,\t\r\n");
+    for_each (word, words)
+        if (text_only(*word, TEXT_DIGITS ".") && strchr(*word, '.'))
+            return xstrdup(*word);
+    return NULL;
+}
+
+char *gpu_nvidia_driver(void)
+{
+    auto_free char *path = system_path("/proc/driver/nvidia/version");
+    /* Under WSL 2 the driver is Windows', and has no such file. */
+    return first_version(fs_read_line(path))
+               ?: first_version(
+                      process_output(WORDS("nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader")));
 }
 
 bool gpu_nvidia_capabilities(struct strlist *capabilities, struct error *err)

@@ -21,7 +21,7 @@ size_t gpu_amd_cards(struct amd_gpu cards[GPU_MOST]);
 
 struct rocm_install {
     char *root;             /* without links; "/usr" where the distribution packages ROCm */
-    char *version;          /* "6.4.1", or "6.4" when only the series is known */
+    char *version;          /* "6.4.1", or "6.4" when only the series is known; NULL when not even that is */
     struct strlist sonames; /* of its libraries, such as "libx.so.4" */
     struct strlist kernels; /* the targets that its rocBLAS has code for */
 };
@@ -33,6 +33,12 @@ void rocm_install_clear(struct rocm_install *install);
 
 /* The major version of the CUDA toolkit whose nvcc is on PATH, or 0. */
 long gpu_nvcc_version(void);
+
+/* The version of NVIDIA's driver, such as "570.133.07", or NULL when none is loaded. */
+char *gpu_nvidia_driver(void);
+
+/* The version that a CUDA program states when asked, such as "12.9", or NULL when it does not run. */
+char *gpu_cuda_tool_version(const char *program);
 
 /* Appends each different compute capability that NVIDIA's driver reports, such as "8.6". Errors have STATUS_HOST. */
 bool gpu_nvidia_capabilities(struct strlist *capabilities, struct error *err);

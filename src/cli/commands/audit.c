@@ -1,11 +1,14 @@
 #include "audit/audit.h"
+#include "audit/origin.h"
 #include "base/actions.h"
+#include "base/fs.h"
 #include "base/log.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/commands/audit_json.h"
 #include "cli/output.h"
+#include "host/system.h"
 #include "recipe/audit_policy.h"
 #include "recipe/variant.h"
 
@@ -35,6 +38,41 @@ static bool choose_policy(const struct audit_args *args, const struct recipe *re
         json_set_text(policy->rules, "max_glibcxx", args->max_glibcxx);
     policy->host = args->host;
     return true;
+}
+
+/* The folder that was unpacked into stands for the one archive's top folder in it. */
+static char *top_folder(const char *path)
+{
+    auto_strlist struct strlist inner = {0};
+    auto_free char *own = path_join(path, CONTENTS_BUILD_INFO);
+    if (fs_is_folder(path) && !fs_exists(own))
+        fs_glob(path, "*/" CONTENTS_BUILD_INFO, &inner);
+    return inner.count == 1 ? path_dirname(inner.items[0]) : xstrdup(path);
+}
+
+static bool is_for_this_machine(const char *library)
+{
+    auto_library_facts struct library_facts facts = {0};
+    auto_error struct error unread = {0};
+    struct platform host = system_platform();
+    return library_read_file(library, &(struct library_query){host.arch}, &facts, &unread) &&
+           text_equal(facts.arch, host.arch) && text_equal(facts.os, host.os);
+}
+
+static bool audit_path(const struct audit_args *args, const struct recipe *recipe, const char *typed,
+                       struct audit_policy *policy, struct audit_report *report, struct error *err)
+{
+    auto_free char *path = top_folder(typed);
+    enum contents_form form = contents_form_of(path);
+    json_auto_t *info = NULL;
+    if (form == FORM_FOLDER && !origin_read(path, &info, err))
+        return false;
+    auto_free char *name = form == FORM_ARCHIVE ? xstrdup(path_basename(path)) : origin_archive_name(info);
+    if (!choose_policy(args, recipe, name ? name : "", policy, err))
+        return false;
+    /* A lone library has no recipe's rules to meet. Whoever asks about one wants to know why it does not load. */
+    policy->host = policy->host || (form == FORM_LIBRARY && is_for_this_machine(path));
+    return audit_archive(path, policy, report, err);
 }
 
 static void print_safely(char *owned)
@@ -106,8 +144,7 @@ static bool run(const struct invocation *call, struct error *err)
         const char *path = call->operands.items[i];
         auto_audit_policy struct audit_policy policy = {0};
         auto_audit_report struct audit_report report = {0};
-        if (!choose_policy(args, &recipe, path_basename(path), &policy, err) ||
-            !audit_archive(path, &policy, &report, err))
+        if (!audit_path(args, &recipe, path, &policy, &report, err))
             return false;
         bool passed = (args->strict ? report.findings.count : report.findings.errors) == 0;
         if (!passed)
@@ -143,13 +180,14 @@ static const struct option_spec options[] = {
 const struct command audit_command = {
     .name = "audit",
     .section = "Archives",
-    .operands = "ARCHIVE...",
-    .summary = "Check that an archive is what its name says, and will load",
-    .description = "Reads the ELF or Mach-O libraries inside each archive, for any processor, and applies the rules "
-                   "that the recipe gives the archive's name. Nothing from the archive is run. Each finding names the "
+    .operands = "PATH...",
+    .summary = "Check that an archive, a folder or a library is sound, and will load",
+    .description = "A PATH is an archive, an unpacked folder or one library. It reads the ELF or Mach-O libraries, for any processor, and applies the rules "
+                   "that the recipe gives the archive's name. A lone library for this machine is always checked as with --host. Nothing is run. Each finding names the "
                    "file, the fact and the fix. Errors give exit status 5.",
     .examples = WORDS("xlabuild audit builds/output/*/cache/*/build/*",
                       "xlabuild audit --host " EXAMPLE_ARCHIVE("cuda12") "  # will it load here?",
+                      "xlabuild audit _build/dev/lib/exla/priv/libexla.so  # why does EXLA not load?",
                       "xlabuild audit --max-glibc 2.28 " EXAMPLE_ARCHIVE("cpu")),
     .least_operands = 1,
     .most_operands = ANY_NUMBER,
