@@ -32,7 +32,7 @@ const struct option_spec gpu_options[] = {
     {.name = "gfx",
      .value = "LIST",
      .env = "XLABUILD_GFX",
-     .help = "AMD GPU targets (default: this machine's cards, else the recipe's list)",
+     .help = "AMD GPU targets or products, or 'native' (default: this machine's cards, else the recipe's list)",
      AT(gpu.gfx)},
     {.name = "rocm-version",
      .value = "V",

@@ -31,6 +31,7 @@ extern const struct command release_status_command;
 extern const struct command release_publish_command;
 
 /* Use */
+extern const struct command setup_command;
 extern const struct command env_command;
 extern const struct command info_command;
 extern const struct command fetch_command;
@@ -73,6 +74,7 @@ const struct command *const commands[] = {
     &release_publish_command,
 
     /* Use */
+    &setup_command,
     &env_command,
     &info_command,
     &fetch_command,

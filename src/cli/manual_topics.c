@@ -37,8 +37,10 @@ static const char *const variables[] = {
     "SSL_CERT_FILE", "The certificate authorities to trust, instead of the system's",
     "SOURCE_DATE_EPOCH", "The time that the files in an archive are given",
     "XDG_CACHE_HOME", "On Linux, the folder that stands for '~/.cache'. On macOS that is '~/Library/Caches'",
-    "LD_LIBRARY_PATH", "Searched by 'audit --host', as the loader would",
-    "XLABUILD_SYSROOT", "A folder that stands for '/' when looking for this host's GPUs, their software and its cgroup's limits",
+    "LD_LIBRARY_PATH", "Searched by 'audit', 'doctor --runtime' and 'setup', as the loader would",
+    "CUDA_HOME, XLA_FLAGS", "Where 'doctor --runtime' and 'setup' look for CUDA's ptxas and libdevice, as XLA would",
+    "ELIXIR_ERL_OPTIONS, HSA_OVERRIDE_GFX_VERSION", "'env' and 'setup' add to the first, and unset the second where this machine's cards need none",
+    "XLABUILD_SYSROOT", "A folder that stands for '/' when looking for this host's GPUs, libraries, distribution and its cgroup's limits",
     "NO_COLOR", "Turns colour off",
     NULL,
 };
@@ -48,6 +50,7 @@ static const char *const files[] = {
     "builds/output/SLOT/", "A container build's log and profile, and an archive that failed its audit. A SLOT is the target plus whatever would otherwise collide: 'cpu', 'rocm-6.4', 'cuda12-aarch64', 'demo-cpu'",
     "builds/output/SLOT/cache/VERSION/build/", "A container build's archive, and nothing else",
     "~/.cache/xla/VERSION/", "The archives of 'build' and 'fetch', in 'build', 'download' and 'external'",
+    "~/.cache/xla/VERSION/setup/", "The archives that 'setup' and 'env --archive' point EXLA at, and what 'setup' has built and tested",
     "~/.cache/xlabuild/", "Sources, downloads and finished actions; see 'xlabuild cache status'",
     NULL,
 };

@@ -1,4 +1,5 @@
 /* doctor's checks that are too slow, or matter too little, to run before every build. */
+#include "audit/packages.h"
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -6,10 +7,15 @@
 #include "base/tree.h"
 #include "doctor/doctor.h"
 #include "engine/container.h"
+#include "explain/explain.h"
 #include "host/gpu.h"
 #include "host/system_path.h"
 
+#include <grp.h>
+#include <pwd.h>
 #include <unistd.h>
+
+#define NOT_RUNNING "a container does not run"
 
 static bool write_through(const struct plan *plan, const struct engine *engine, const char *image, const char *folder,
                           struct error *err)
@@ -34,9 +40,11 @@ static bool write_through(const struct plan *plan, const struct engine *engine, 
     struct stat written;
     if (!process_check(&process, err) || (lstat(answer, &written) != 0 && !error_errno(err, "its file is not here"))) {
         container_remove(engine->program, name);
+        if (explain_as_hint(strbuf_text(&process.errors), err))
+            return error_context(err, NOT_RUNNING);
         error_context(err, "a container cannot write in '%s'", plan->slot.cache);
-        return error_hint(err,
-                          "use an engine on this machine, and a --cache-dir that it may mount; check XLA_DOCKER_FLAGS");
+        return error_hint(err, "use an engine on this machine, and a --cache-dir that it may mount%s",
+                          plan->engine_flags.count ? "; check XLA_DOCKER_FLAGS" : "");
     }
     if (written.st_uid == getuid())
         return true;
@@ -60,8 +68,36 @@ void doctor_check_mounts(const struct plan *plan, const struct engine *engine, s
         checks_add(checks, "mounts", CHECK_OK, xformat("a container writes your files in '%s'", plan->slot.cache),
                    NULL);
     else
-        checks_add_error(checks, "mounts", &err);
+        checks_add_error(checks, text_starts(err.message, NOT_RUNNING) ? "container" : "mounts", &err);
     tree_remove(folder, &err);
+}
+
+char *doctor_device_fix(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK | W_OK) == 0)
+        return NULL;
+    const struct passwd *user = getpwuid(getuid());
+    const struct group *owner = status.st_gid ? getgrgid(status.st_gid) : NULL;
+    if (user && owner && text_among(user->pw_name, (const char *const *)owner->gr_mem))
+        return xformat("you have joined the group %s since you logged in, so log in again", owner->gr_name);
+    return xformat("run 'sudo usermod -aG %s $USER' and log in again", owner ? owner->gr_name : "render,video");
+}
+
+static void check_rocm(const struct plan *plan, struct checks *checks)
+{
+    auto_rocm_install struct rocm_install install = {0};
+    if (gpu_find_rocm(plan->options->variables.rocm_path, &install)) {
+        checks_add(checks, "ROCm", CHECK_OK, xformat("found %s in '%s'", install.version ?: "its libraries", install.root), NULL);
+        return;
+    }
+    auto_free char *advice = packages_advice_for("rocm", NULL);
+    if (plan->options->on_host)
+        checks_add(checks, "ROCm", CHECK_PROBLEM, xstrdup("there is no ROCm here to build with"),
+                   xformat("%s; or use 'xlabuild docker'", advice));
+    else
+        checks_add(checks, "ROCm", CHECK_WARNING, xstrdup("there is no ROCm here, so the archive will build but not run here"),
+                   xformat("to run it here, %s; then see 'xlabuild doctor --runtime'", advice));
 }
 
 static void check_amd(const char *wanted, struct checks *checks)
@@ -72,9 +108,10 @@ static void check_amd(const char *wanted, struct checks *checks)
         strlist_add_once(&found, cards[i].gfx);
     auto_free char *names = strlist_join(&found, ", ");
     auto_free char *device = system_path("/dev/kfd");
-    if (found.count && fs_exists(device) && access(device, R_OK | W_OK) != 0)
+    char *fix = found.count ? doctor_device_fix(device) : NULL;
+    if (fix)
         checks_add(checks, "gpu", CHECK_WARNING, xformat("found %s, but you may not open /dev/kfd to use it", names),
-                   xstrdup("run 'sudo usermod -aG render,video $USER' and log in again"));
+                   fix);
     else
         checks_add(checks, "gpu", CHECK_OK,
                    xformat("found %s; building for %s", found.count ? names : "no AMD GPU", wanted), NULL);
@@ -96,6 +133,8 @@ void doctor_check_gpus(const struct plan *plan, struct checks *checks)
 {
     const char *gfx = plan_variable(plan, "gfx");
     const char *capabilities = plan_variable(plan, "cuda_caps");
+    if (plan_variable(plan, "rocm_version"))
+        check_rocm(plan, checks);
     if (gfx)
         check_amd(gfx, checks);
     else if (capabilities)

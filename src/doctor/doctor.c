@@ -7,8 +7,10 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "engine/container.h"
+#include "explain/explain.h"
 #include "host/emulation.h"
 #include "host/machine.h"
+#include "host/system.h"
 #include "plan/jobs.h"
 #include "store/space.h"
 
@@ -23,6 +25,26 @@ void checks_add(struct checks *checks, const char *name, enum check_level level,
 void checks_add_error(struct checks *checks, const char *name, const struct error *err)
 {
     checks_add(checks, name, CHECK_PROBLEM, xstrdup(err->message), err->hint ? xstrdup(err->hint) : NULL);
+}
+
+size_t checks_problems(const struct checks *checks)
+{
+    size_t problems = 0;
+    for_each (check, *checks)
+        problems += check->level == CHECK_PROBLEM;
+    return problems;
+}
+
+bool doctor_find_engine(const char *choice, struct engine *engine, struct error *err)
+{
+    if (engine_find(choice, engine, err))
+        return true;
+    auto_explanation struct explanation cause = {0};
+    explain_words(err->message, &cause);
+    /* The engine's own advice knows which one is down, and that a missing engine is no missing tool of a build. */
+    if (!text_among(cause.kind, WORDS("engine-down", "engine-permission", "program-missing")))
+        explain_as_hint(err->message, err);
+    return false;
 }
 
 void checks_clear(struct checks *checks)
@@ -104,6 +126,7 @@ static void check_own_disk(const struct plan *plan, const char *name, const char
     auto_error struct error full = {0};
     if (space_check(path, plan->options->min_free, &full))
         check_space(name, path, wanted,
+                    plan->options->no_disk_cache ? "run 'xlabuild cache prune --max-size SIZE', or use another --cache-dir" :
                     "run 'xlabuild cache prune --max-size SIZE', or use --no-disk-cache or another --cache-dir",
                     checks);
     else
@@ -149,7 +172,7 @@ static void check_programs(const struct plan *plan, struct checks *checks)
         strlist_add_once(path ? &found : &missing, needed.items[i]);
     }
     auto_free char *names = strlist_join(missing.count ? &missing : &found, " ");
-    const char *installer = text_equal(platform_host().os, "darwin") ? "brew install" : "sudo apt-get install";
+    const char *installer = system_distribution().install ?: "sudo apt-get install";
     if (missing.count)
         checks_add(checks, "programs", CHECK_PROBLEM, xformat("missing from PATH: %s", names),
                    xformat("install the packages that have them, usually '%s %s'%s", installer, names,

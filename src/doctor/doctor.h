@@ -18,6 +18,7 @@ struct checks {
     struct check *items;
     size_t count;
     size_t capacity;
+    bool rebuild; /* one of the problems would go with an archive that is built for this machine */
 };
 
 /* Adds a check, taking both strings. */
@@ -25,8 +26,16 @@ void checks_add(struct checks *checks, const char *name, enum check_level level,
 /* Adds a problem made of an error's message and hint. */
 void checks_add_error(struct checks *checks, const char *name, const struct error *err);
 
+size_t checks_problems(const struct checks *checks);
+
 void checks_clear(struct checks *checks);
 #define auto_checks CLEANUP(checks_clear)
+
+/* engine_find, with the fix that `explain` has for an engine's refusal. */
+bool doctor_find_engine(const char *choice, struct engine *engine, struct error *err);
+
+/* How to get access to a device, or NULL for someone who has it. */
+char *doctor_device_fix(const char *path);
 
 /* The checks that start no container. */
 void doctor_cheap_checks(const struct plan *plan, const struct engine *engine, struct checks *checks);
@@ -37,5 +46,5 @@ bool doctor_before_build(const struct plan *plan, const struct engine *engine, s
 /* Writes a file from inside a container, if the engine has the image or its base. */
 void doctor_check_mounts(const struct plan *plan, const struct engine *engine, struct checks *checks);
 
-/* Reports the cards that a GPU target would be built for. A build needs none. */
+/* Reports the cards that a GPU target would be built for, and a missing ROCm. A build in a container needs neither. */
 void doctor_check_gpus(const struct plan *plan, struct checks *checks);

@@ -16,7 +16,7 @@ static long number_in_file(const char *path, const char *key)
     auto_error struct error ignored = {0};
     auto_strbuf struct strbuf text = {0};
     auto_strlist struct strlist lines = {0};
-    if (fs_is_file(path) && fs_read_text(path, 64 * KIB, &text, &ignored))
+    if (fs_is_file(path) && fs_read_text(path, MIB, &text, &ignored))
         strlist_split(&lines, strbuf_text(&text), "\n");
     for (size_t i = 0; i < lines.count; i++) {
         const char *rest = text_after(lines.items[i], key);
@@ -190,6 +190,26 @@ void rocm_install_clear(struct rocm_install *install)
     strlist_clear(&install->sonames);
     strlist_clear(&install->kernels);
     *install = (struct rocm_install){0};
+}
+
+char *gpu_library_version(const char *path, const char *header, const struct strlist *macros)
+{
+    auto_free char *real = realpath(path, NULL);
+    const char *ending = real ? strstr(path_basename(real), ".so.") : NULL;
+    char *version = ending ? leading_version(ending + strlen(".so."), 3) : NULL;
+    if (version || !real || !header)
+        return version;
+    auto_free char *folder = path_dirname(real);
+    auto_free char *file = xformat("%s/../include/%s", folder, header);
+    auto_strlist struct strlist numbers = {0};
+    for_each (macro, *macros) {
+        auto_free char *key = xformat("#define %s", *macro);
+        long number = number_in_file(file, key);
+        if (number < 0)
+            return NULL;
+        strlist_addf(&numbers, "%ld", number);
+    }
+    return numbers.count ? strlist_join(&numbers, ".") : NULL;
 }
 
 char *gpu_cuda_tool_version(const char *program)

@@ -37,6 +37,12 @@ long gpu_nvcc_version(void);
 /* The version of NVIDIA's driver, such as "570.133.07", or NULL when none is loaded. */
 char *gpu_nvidia_driver(void);
 
+/*
+ * An installed library's version, from the name of the file behind its links. Python's packages have no such
+ * name, but a `header` in ../include with a macro for each number. NULL when neither says; `header` may be NULL.
+ */
+char *gpu_library_version(const char *path, const char *header, const struct strlist *macros);
+
 /* The version that a CUDA program states when asked, such as "12.9", or NULL when it does not run. */
 char *gpu_cuda_tool_version(const char *program);
 

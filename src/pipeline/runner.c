@@ -10,6 +10,7 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "engine/container.h"
+#include "explain/explain.h"
 #include "net/trust.h"
 #include "store/orphan.h"
 #include "store/space.h"
@@ -221,6 +222,8 @@ static bool relay_tick(void *context)
 static bool never_started(const struct runner *runner, int status, const char *said, struct error *err)
 {
     const char *work = runner->plan->slot.work;
+    /* Not every step logs its output, and `explain` needs these words. */
+    log_text(LOG_VERBOSE, said + (*said == '\n'));
     if (!runner->engine)
         return error_set(err, STATUS_HOST, "cannot run a script in '%s':%s", work, said);
     const char *confinement = engine_confinement(runner->engine, work);
@@ -238,6 +241,8 @@ static bool never_started(const struct runner *runner, int status, const char *s
     }
     error_set(err, STATUS_HOST, "'%s' could not start the container (status %d)%s", runner->engine->program, status,
               said);
+    if (explain_as_hint(said, err))
+        return false;
     return error_hint(err, "%srun 'xlabuild doctor'",
                       runner->plan->engine_flags.count ? "check XLA_DOCKER_FLAGS, or " : "");
 }

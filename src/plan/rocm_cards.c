@@ -3,14 +3,19 @@
 #include "base/log.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
-
-#define OVERRIDE "HSA_OVERRIDE_GFX_VERSION"
 
 static bool has_flag(const struct rocm_card *card, const char *flag)
 {
     return json_is_true(json_at(card->rules, flag));
+}
+
+bool rocm_card_is_supported(const json_t *table, const char *gfx)
+{
+    const json_t *rules = json_object_get(table, gfx);
+    return !table || (rules && !json_is_true(json_at(rules, "unsupported")));
 }
 
 static struct rocm_card *add_card(struct rocm_cards *cards, const json_t *table, const char *gfx)
@@ -18,7 +23,7 @@ static struct rocm_card *add_card(struct rocm_cards *cards, const json_t *table,
     struct rocm_card *card = &cards->items[cards->count++];
     snprintf(card->gfx, sizeof card->gfx, "%s", gfx);
     card->rules = json_object_get(table, gfx);
-    if (!table || (card->rules && !has_flag(card, "unsupported")))
+    if (rocm_card_is_supported(table, gfx))
         card->target = json_text_or(card->rules, "build_as", card->gfx);
     return card;
 }
@@ -68,14 +73,72 @@ static bool hint_at_card(const json_t *table, const char *typed, struct error *e
     auto_free char *list = strlist_join(&likely, " or ");
     if (likely.count)
         return error_hint(err, "did you mean %s?", list);
-    return error_hint(err, "write a list such as gfx1030,gfx90a, or leave --gfx out for this machine's cards");
+    return error_hint(err, "write a list such as gfx1030,gfx90a, a product such as 'RX 7900', or 'native' for this machine's cards");
+}
+
+/* "AMD Radeon RX 7900 XTX" is "7900xtx". */
+static char *product_key(const char *product)
+{
+    auto_free char *lower = text_lower(xstrdup(product));
+    for (const char *const *word = WORDS("amd", "radeon", "instinct", "(tm)", "pro ", "graphics", "rx"); *word; word++)
+        replace_text(&lower, text_replace(lower, *word, ""));
+    struct strbuf key = {0};
+    for (const char *at = lower; *at; at++)
+        if (isalnum((unsigned char)*at))
+            strbuf_add_char(&key, *at);
+    return strbuf_take(&key);
+}
+
+/* Whether `longer` is `shorter` with letters after its number, such as "xt". */
+static bool is_edition_of(const char *longer, const char *shorter)
+{
+    const char *rest = *shorter ? text_after(longer, shorter) : NULL;
+    return rest && isdigit((unsigned char)rest[-1]) && text_only(rest, "abcdefghijklmnopqrstuvwxyz");
+}
+
+/* The one target that is sold under this name, or else under an edition of it; or NULL. */
+static const char *target_of_product(const json_t *table, const char *typed)
+{
+    auto_free char *wanted = product_key(typed);
+    const char *near = NULL;
+    bool ambiguous = false;
+    const char *gfx = NULL;
+    json_t *rules = NULL;
+    json_object_foreach ((json_t *)table, gfx, rules) {
+        auto_strlist struct strlist products = {0};
+        strlist_split(&products, json_text_or(rules, "products", ""), ",");
+        for_each (product, products) {
+            auto_free char *key = product_key(*product);
+            if (*key && text_equal(key, wanted))
+                return gfx;
+            if (is_edition_of(key, wanted) || is_edition_of(wanted, key)) {
+                ambiguous = ambiguous || (near && near != gfx);
+                near = gfx;
+            }
+        }
+    }
+    return ambiguous ? NULL : near;
+}
+
+/* Blanks part targets, but not the words of a product's name. */
+static void split_list(const json_t *table, const char *list, struct strlist *names)
+{
+    auto_strlist struct strlist pieces = {0};
+    strlist_split(&pieces, list, ",;\r\n");
+    for_each (piece, pieces) {
+        const char *product = target_of_product(table, *piece);
+        if (product)
+            strlist_add(names, product);
+        else
+            strlist_split(names, *piece, " \t");
+    }
 }
 
 static bool read_list(const json_t *table, const char *typed, struct rocm_cards *cards, struct error *err)
 {
     auto_free char *lower = text_lower(xstrdup(typed));
     auto_strlist struct strlist names = {0};
-    strlist_split(&names, lower, ",; \t\r\n");
+    split_list(table, lower, &names);
     if (!names.count || names.count > GPU_MOST)
         return error_set(err, STATUS_USAGE, "--gfx takes from 1 to %d targets, such as gfx1100", GPU_MOST);
     for (size_t i = 0; i < names.count; i++) {
@@ -144,7 +207,13 @@ static void remark_on(const struct rocm_card *card, const struct rocm_install *i
 bool rocm_cards_choose(const json_t *table, const char *typed, const struct host_facts *host, struct rocm_cards *cards,
                        struct error *err)
 {
-    if (!(typed ? read_list(table, typed, cards, err) : detect(table, host, cards, err)))
+    auto_free char *word = text_lower(text_trimmed(typed ? typed : ""));
+    bool native = text_equal(word, "native");
+    if (native && !host->card_count) {
+        error_set(err, STATUS_USAGE, "--gfx native: the amdgpu driver shows no GPU here");
+        return error_hint(err, "name the target or the product instead, as in --gfx gfx1100");
+    }
+    if (!(typed && !native ? read_list(table, typed, cards, err) : detect(table, host, cards, err)))
         return false;
     auto_strlist struct strlist told = {0};
     for (struct rocm_card *card = cards->items; card < cards->items + cards->count; card++) {
@@ -157,6 +226,47 @@ bool rocm_cards_choose(const json_t *table, const char *typed, const struct host
         strlist_add(&told, card->gfx);
     }
     return true;
+}
+
+/* Its own code unless rocBLAS has none for it, or else a sibling's. */
+static const char *best_built(const struct rocm_card *card, const struct strlist *built, const struct rocm_install *install)
+{
+    const char *const choices[] = {card->gfx, json_text(card->rules, "build_as"), json_text(card->rules, "else_as")};
+    const char *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(choices); i++)
+        if (choices[i] && strlist_has(built, choices[i]) && (!found || rocblas_lacks(install, found)))
+            found = choices[i];
+    return found;
+}
+
+void rocm_cards_match(const json_t *table, const char *built, const struct host_facts *host, struct rocm_cards *cards)
+{
+    auto_strlist struct strlist targets = {0};
+    strlist_split(&targets, built, ",");
+    bool any_discrete = false;
+    cards->detected = true;
+    for (size_t i = 0; i < host->card_count; i++) {
+        struct rocm_card *card = add_card(cards, table, host->cards[i].gfx);
+        card->node = host->cards[i].node;
+        any_discrete = any_discrete || (card->target && !has_flag(card, "integrated"));
+    }
+    for_each (card, *cards) {
+        bool wanted = !any_discrete || !has_flag(card, "integrated");
+        bool supported = card->target;
+        card->target = wanted ? best_built(card, &targets, &host->rocm) : NULL;
+        card->lacks_code = wanted && supported && !card->target;
+    }
+}
+
+char *rocm_cards_lacking(const struct rocm_cards *cards, bool only_for_code)
+{
+    auto_strlist struct strlist names = {0};
+    for_each (card, *cards) {
+        auto_free char *name = describe(card);
+        if (only_for_code ? card->lacks_code : !card->target)
+            strlist_add_once(&names, name);
+    }
+    return strlist_join(&names, " and ");
 }
 
 char *rocm_cards_targets(const struct rocm_cards *cards)
@@ -186,11 +296,11 @@ static void add_overrides(const struct rocm_cards *cards, struct strlist *run_en
         if (!is_disguised(card))
             continue;
         auto_free char *value = override_value(card->target);
-        auto_free char *line = xformat(OVERRIDE "=%s", value);
+        auto_free char *line = xformat(ROCM_OVERRIDE "=%s", value);
         if (!strchr(targets, ','))
             strlist_add_once(run_env, line);
         else if (cards->detected)
-            strlist_addf(run_env, OVERRIDE "_%u=%s", card->node, value);
+            strlist_addf(run_env, ROCM_OVERRIDE "_%u=%s", card->node, value);
         else
             log_warn("set %s on the machine that has the %s, and only there", line, card->gfx);
     }

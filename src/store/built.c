@@ -134,20 +134,27 @@ static bool is_same_file(const char *left, const char *right)
            first.st_ino == second.st_ino;
 }
 
-bool built_content_path(const struct built_archive *archive, char **path, struct error *err)
+bool built_name_by_content(const char *folder, const char *archive, const char *name, const char *sha256, char **path,
+                           struct error *err)
 {
-    *path = xformat("%s/by-content/%.16s/%s", archive->slot_folder, json_text(archive->state, "sha256"),
-                    path_basename(archive->path));
-    if (is_same_file(archive->path, *path) || sha256_file_matches(*path, json_text(archive->state, "sha256")))
+    *path = xformat("%s/by-content/%.16s/%s", folder, sha256, name);
+    auto_free char *real = realpath(archive, NULL) ?: xstrdup(archive);
+    if (is_same_file(real, *path) || sha256_file_matches(*path, sha256))
         return true;
     unlink(*path);
     /* A build replaces its archive by renaming, so a hard link keeps these bytes, and takes no space until then. */
-    if (!fs_make_parent(*path, err) ||
-        (link(archive->path, *path) != 0 && !atomic_file_copy(archive->path, *path, 0644, err)))
+    if (!fs_make_parent(*path, err) || (link(real, *path) != 0 && !atomic_file_copy(real, *path, 0644, err)))
         return false;
     /* A build may have finished since the archive was checked. */
-    if (has_checksum(*path, archive, err))
+    if (sha256_file_matches(*path, sha256))
         return true;
     unlink(*path);
-    return false;
+    error_set(err, STATUS_CHECK, "'%s' changed while it was being read", archive);
+    return error_hint(err, "run this command again");
+}
+
+bool built_content_path(const struct built_archive *archive, char **path, struct error *err)
+{
+    return built_name_by_content(archive->slot_folder, archive->path, path_basename(archive->path),
+                                 json_text(archive->state, "sha256"), path, err);
 }

@@ -26,6 +26,9 @@ bool built_find(const struct built_query *query, struct built_archive *found, st
 
 /* A second name in the slot, with the checksum in it. A later build leaves that file as it is. */
 bool built_content_path(const struct built_archive *archive, char **path, struct error *err);
+/* The same for any archive whose checksum is known: `name` in a folder under `folder`. */
+bool built_name_by_content(const char *folder, const char *archive, const char *name, const char *sha256, char **path,
+                           struct error *err);
 
 void built_archive_clear(struct built_archive *archive);
 #define auto_built_archive CLEANUP(built_archive_clear)

@@ -1,27 +1,29 @@
-#include "base/shell.h"
+#include "archive/reader.h"
+#include "audit/origin.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "cli/build_command.h"
 #include "cli/config.h"
 #include "cli/output.h"
-#include "host/gpu.h"
+#include "cli/use_command.h"
+#include "recipe/rocm_sonames.h"
 #include "recipe/version_range.h"
 #include "store/built.h"
-
-#include <stdio.h>
-#include <string.h>
+#include "store/prepared.h"
 
 struct env_args {
     const char *recipe;
+    const char *archive;
     const char *mode;
     const char *rocm_version;
     const char *shell;
     bool json;
 };
 
-static bool select_variant(const struct recipe *recipe, const char *operand, struct variant *variant, struct error *err)
+static bool check_platform(const struct variant *variant, struct error *err)
 {
     struct platform wanted;
-    if (!config_platform(&wanted, err) || !config_variant(recipe, operand, &wanted, variant, err))
+    if (!config_platform(&wanted, err))
         return false;
     if (platform_equal(&wanted, &variant->platform))
         return true;
@@ -30,90 +32,91 @@ static bool select_variant(const struct recipe *recipe, const char *operand, str
                       variant->platform.name);
 }
 
-/* A null value is a variable to unset. */
-static json_t *variables_for(const struct variant *variant, const struct built_archive *archive, const char *path,
-                             const struct rocm_install *rocm)
+static void warn_of_nvidia(const struct subject *subject, struct runtime_host *host)
 {
-    /* EXLA would take XLA_BUILD over the path, and start a build of its own. */
-    json_t *variables = json_pack("{sn ss}", "XLA_BUILD", "XLA_TARGET", variant->target);
-    json_object_set_new(variables, "XLA_ARCHIVE_PATH", json_string_nocheck(path));
-
-    if (json_text(archive->state, "rocm_version") && rocm->root)
-        json_object_set_new(variables, "ROCM_PATH", json_string_nocheck(rocm->root));
-    auto_strlist struct strlist lines = {0};
-    json_add_texts(&lines, json_at(archive->state, "run_env"));
-    for (size_t i = 0; i < lines.count; i++) {
-        char *end = lines.items[i] + strspn(lines.items[i], TEXT_ALNUM "_");
-        if (*end != '=' || end == lines.items[i])
-            continue;
-        *end = '\0';
-        json_set_text(variables, lines.items[i], end + 1);
-    }
-    return variables;
+    auto_checks struct checks checks = {0};
+    runtime_host_nvidia(host);
+    if (host->driver)
+        runtime_check_nvidia(subject, host, &checks);
+    for_each (check, checks)
+        if (check->level >= CHECK_WARNING && text_among(check->name, WORDS("driver", "gpu")))
+            log_warn("this archive does not suit this machine: %s\nhint: %s", check->detail, check->fix);
 }
 
-/* Unlike sh, fish reads escapes between single quotes. */
-static char *fish_quote(const char *value)
+static void print(const struct env_args *args, const struct subject *subject, const char *path, const json_t *recorded,
+                  struct runtime_host *host)
 {
-    auto_free char *doubled = text_replace(value, "\\", "\\\\");
-    auto_free char *escaped = text_replace(doubled, "'", "\\'");
-    return xformat("'%s'", escaped);
+    if (subject_variable(subject, "cuda_caps"))
+        warn_of_nvidia(subject, host);
+    json_auto_t *variables = use_variables(subject, path, recorded, host);
+    json_auto_t *valid = use_variables_json(variables);
+    if (args->json)
+        output_json(valid);
+    else
+        use_print_variables(variables, args->shell);
 }
 
-/* With semicolons, so that the lines also work when a shell joins them, as an unquoted $(...) does. */
-static void print_lines(json_t *variables, bool fish)
+static bool for_archive(const struct invocation *call, struct recipe *recipe, struct runtime_host *host, struct error *err)
 {
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (variables, name, value) {
-        const char *text = json_string_value(value);
-        auto_free char *quoted = text ? (fish ? fish_quote : shell_quote)(text) : NULL;
-        if (!text)
-            printf(fish ? "set -e %s;\n" : "unset %s;\n", name);
-        else
-            printf(fish ? "set -gx %s %s;\n" : "export %s=%s;\n", name, quoted);
-    }
+    const struct env_args *args = call->args;
+    auto_subject struct subject subject = {0};
+    char sha256[SHA256_HEX_SIZE];
+    if (!subject_identify(&subject, recipe, args->recipe, optional_operand(call), args->archive, err) ||
+        !check_platform(&subject.variant, err) || !archive_verify(args->archive, sha256, err))
+        return false;
+    const char *rocm = subject_variable(&subject, "rocm_version");
+    if (rocm && !rocm_loads(json_at(subject.settings, "rocm"), rocm, &runtime_host_amd(host)->rocm))
+        log_warn("this archive is for ROCm %s, and will not load with this machine's %s", rocm, host->facts.rocm.version);
+    auto_free char *folder = prepared_folder(&call->store, recipe->version);
+    auto_free char *name = origin_archive_name(subject.info) ?: variant_archive_name(recipe, &subject.variant);
+    auto_free char *path = NULL;
+    if (!built_name_by_content(folder, args->archive, name, sha256, &path, err))
+        return false;
+    print(args, &subject, path, NULL, host);
+    return true;
 }
 
-static void print_json(json_t *variables)
+static bool for_build(const struct invocation *call, const struct recipe *recipe, struct runtime_host *host, struct error *err)
 {
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_auto_t *valid = json_object();
-    json_object_foreach (variables, name, value)
-        json_set_text(valid, name, json_string_value(value));
-    output_json(valid);
+    const struct env_args *args = call->args;
+    struct platform platform;
+    struct variant variant;
+    if (!config_platform(&platform, err) || !config_variant(recipe, optional_operand(call), &platform, &variant, err) ||
+        !check_platform(&variant, err))
+        return false;
+    json_auto_t *settings = variant_settings(recipe, &variant);
+    auto_free char *rocm_version = NULL;
+    if (args->rocm_version && json_text(settings, "variables.rocm_version") &&
+        !version_read("ROCm", args->rocm_version, &rocm_version, err))
+        return false;
+
+    struct built_query query = {recipe, &variant, args->mode, rocm_version, &runtime_host_amd(host)->rocm, &call->store};
+    auto_built_archive struct built_archive archive = {0};
+    auto_free char *path = NULL;
+    if (!built_find(&query, &archive, err) || !built_content_path(&archive, &path, err))
+        return false;
+    /* The archive is read only to compare its GPU code with cards that are here. */
+    if (json_text(settings, "variables.cuda_caps"))
+        runtime_host_nvidia(host);
+    bool has_cards = json_text(settings, "variables.gfx") ? host->facts.card_count > 0 : host->driver != NULL;
+    auto_subject struct subject subject = {0};
+    if (!(has_cards ? subject_read(&subject, recipe, &variant, path, err) : subject_make(&subject, recipe, &variant, path, NULL, err)))
+        return false;
+    print(args, &subject, path, json_at(archive.state, "run_env"), host);
+    return true;
 }
 
 static bool run(const struct invocation *call, struct error *err)
 {
     const struct env_args *args = call->args;
     auto_recipe struct recipe recipe = {0};
-    struct variant variant;
-    auto_free char *rocm_version = NULL;
-    if (!recipe_load(args->recipe, &recipe, err) || !select_variant(&recipe, optional_operand(call), &variant, err))
-        return false;
-    json_auto_t *settings = variant_settings(&recipe, &variant);
-    if (args->rocm_version && json_text(settings, "variables.rocm_version") &&
-        !version_read("ROCm", args->rocm_version, &rocm_version, err))
-        return false;
-
-    auto_rocm_install struct rocm_install rocm = {0};
-    gpu_find_rocm(config_variable("ROCM_PATH"), &rocm);
-    struct built_query query = {&recipe, &variant, args->mode, rocm_version, &rocm, &call->store};
-    auto_built_archive struct built_archive archive = {0};
-    auto_free char *path = NULL;
-    if (!built_find(&query, &archive, err) || !built_content_path(&archive, &path, err))
-        return false;
-    json_auto_t *variables = variables_for(&variant, &archive, path, &rocm);
-    if (args->json)
-        print_json(variables);
-    else
-        print_lines(variables, text_equal(args->shell, "fish"));
-    return true;
+    auto_runtime_host struct runtime_host host = use_host(NULL);
+    return recipe_load(args->recipe, &recipe, err) &&
+           (args->archive ? for_archive(call, &recipe, &host, err) : for_build(call, &recipe, &host, err));
 }
 
 static const struct option_spec options[] = {
+    {.name = "archive", .value = "FILE", .help = "This archive, such as a copied or fetched one, instead of the last build", BIND(struct env_args, archive)},
     RECIPE_OPTION(struct env_args),
     OUTPUT_DIR_OPTION,
     {.name = "mode",
@@ -129,11 +132,7 @@ static const struct option_spec options[] = {
      .env_alias = "ROCM_VERSION",
      .help = "The build's ROCm version (default: the last build that this machine's ROCm can load)",
      BIND(struct env_args, rocm_version)},
-    {.name = "shell",
-     .value = "SHELL",
-     .choices = WORDS("sh", "bash", "zsh", "fish"),
-     .help = "The shell that reads the lines",
-     BIND(struct env_args, shell)},
+    SHELL_OPTION(struct env_args),
     JSON_OPTION(struct env_args),
     {0},
 };
@@ -142,11 +141,12 @@ const struct command env_command = {
     .name = "env",
     .section = "Use",
     .operands = "[TARGET]",
-    .summary = "Print the shell lines that point EXLA at a built archive",
+    .summary = "Print the shell lines that point EXLA at an archive",
     .description = "EXLA notices a new archive only by its path, so the path holds the archive's checksum. It lies in "
-                   "by-content/ beside the build's log, and stays when the archive is built again. For ROCm the lines "
-                   "also set what the cards need.",
+                   "by-content/ beside the build's log, or with --archive under XLA_CACHE_DIR, and stays when the archive is built again. The lines "
+                   "also set what this machine's AMD cards need and the Erlang VM's stack sizes. It warns if the archive has no code for a card.",
     .examples = WORDS("xlabuild env rocm  # to apply it: eval \"$(xlabuild env rocm)\"",
+                      "xlabuild env --archive xla_extension.tar.gz  # one from another machine",
                       "xlabuild env cpu --shell fish  # and pipe that into 'source'"),
     .most_operands = 1,
     .groups = GROUPS({.options = options}),

@@ -1,19 +1,22 @@
-#include "fetch/fetch.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/build_command.h"
+#include "cli/commands/fetch_args.h"
 #include "cli/config.h"
 #include "cli/output.h"
-#include "cli/release_command.h"
 
 #include <stdio.h>
 
-struct fetch_args {
-    struct release_args release;
-    const char *platform;
-    const char *base_url;
-    const char *checksums;
-};
+struct fetch fetch_from_args(const struct fetch_args *args, const struct release_context *context, const struct store *store)
+{
+    return (struct fetch){.recipe = &context->recipe,
+                          .store = *store,
+                          .access = context->access,
+                          .checksums = args->checksums,
+                          .base_url = args->base_url,
+                          .repository = args->release.repo,
+                          .release = context->choice};
+}
 
 /* The order is the Elixir package's. `source` says which way was taken. */
 static bool obtain(const struct fetch *fetch, struct fetched *fetched, const char **source, struct error *err)
@@ -53,14 +56,7 @@ static bool run(const struct invocation *call, struct error *err)
     if (!release_context_choose(&context, &args->release, err) ||
         !(args->platform ? platform_parse(args->platform, &platform, err) : config_platform(&platform, err)))
         return false;
-    struct fetch fetch = {.recipe = &context.recipe,
-                          .store = call->store,
-                          .access = context.access,
-                          .checksums = args->checksums,
-                          .base_url = args->base_url,
-                          .repository = args->release.repo,
-
-                          .release = context.choice};
+    struct fetch fetch = fetch_from_args(args, &context, &call->store);
     const char *target = optional_operand(call);
     auto_fetched struct fetched fetched = {0};
     const char *source = NULL;
@@ -81,6 +77,10 @@ static const struct option_spec options[] = {
      .value = "PLATFORM",
      .help = "ARCH-OS or ARCH-OS-ABI (default: XLA_TARGET_PLATFORM, else this host)",
      BIND(struct fetch_args, platform)},
+    {0},
+};
+
+const struct option_spec fetch_source_options[] = {
     {.name = "base-url",
      .value = "URL",
      .env = "XLABUILD_BASE_URL",
@@ -104,7 +104,7 @@ const struct command fetch_command = {
     .examples = WORDS("xlabuild fetch", "xlabuild fetch cuda12 --platform aarch64-linux-gnu",
                       "xlabuild fetch rocm --repo acme/xla"),
     .most_operands = 1,
-    .groups = GROUPS({.options = options}, RELEASE_GROUPS(default_repository_options)),
+    .groups = GROUPS({.options = options}, {.options = fetch_source_options}, RELEASE_GROUPS(default_repository_options)),
     .args_size = sizeof(struct fetch_args),
     .defaults = &(const struct fetch_args){.release = RELEASE_ARGS_DEFAULT},
     .run = run,

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/config.h"
 #include "cli/output.h"
+#include "cli/use_command.h"
 #include "pipeline/host_test.h"
 #include "store/built.h"
 
@@ -73,12 +74,7 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "compiler",
-     .value = "PROGRAM",
-     .env = "XLABUILD_COMPILER",
-     .env_alias = "CXX",
-     .help = "The C++ compiler",
-     BIND(struct test_args, compiler)},
+    COMPILER_OPTION(struct test_args),
     RECIPE_OPTION(struct test_args),
     OUTPUT_DIR_OPTION,
     JSON_OPTION(struct test_args),
@@ -99,6 +95,6 @@ const struct command test_command = {
     .most_operands = 1,
     .groups = GROUPS({.options = options}),
     .args_size = sizeof(struct test_args),
-    .defaults = &(const struct test_args){.compiler = "c++"},
+    .defaults = &(const struct test_args){.compiler = DEFAULT_COMPILER},
     .run = run,
 };
