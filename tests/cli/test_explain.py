@@ -259,8 +259,8 @@ def test_without_input_it_takes_the_newest_builds_log(xlabuild, tmp_path):
 
 
 def test_an_empty_log_is_said_to_be_empty(xlabuild, explain):
-    assert xlabuild("explain", input="\n").stdout == "stdin: no failure found, because the log is empty\n"
-    assert explain(b"")["outcome"] == "no-failure"
+    assert xlabuild("explain", input="\n").stdout == "stdin: the log is empty, so there is nothing to judge\n"
+    assert explain(b"")["outcome"] == "empty"
 
 
 def test_what_cannot_be_read_is_refused(xlabuild, tmp_path):

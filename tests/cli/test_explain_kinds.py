@@ -81,18 +81,23 @@ def test_amds_repository_is_blamed_only_for_a_404(xlabuild):
 
 
 def test_fixes_name_only_commands_and_options_that_exist(xlabuild):
-    fixes = " ".join(rule["fix"] for rule in RULES)
+    fixes = " ".join(fix for rule in RULES for fix in (rule["fix"], *rule.get("fix_when", {}).values()))
     commands = set(re.findall(r"'xlabuild ((?:cache|release) [a-z]+|[a-z]+)", fixes))
     helps = "".join(xlabuild(*command.split(), "--help").stdout for command in commands)
 
-    not_ours = re.sub(r"'(sudo|--) [^']*'|XLA_DOCKER_FLAGS=\S+", "", fixes)
+    not_ours = re.sub(r"'(sudo|--|docker|bazel|xcode-select|xcrun|codesign) [^']*'|XLA_(DOCKER_)?FLAGS=\S+", "", fixes)
     options = set(re.findall(r"--[a-z][a-z-]+", not_ours))
     assert len(options) > 15
     assert {option for option in options if not re.search(rf"{option}\b(?!-)", helps)} == set()
 
 
+def test_a_rule_asks_only_for_signs_that_exist():
+    signs = {rule.get("sign") for rule in json.loads((ROOT / "src/explain/rules/lines.json").read_text())}
+    assert {sign for rule in RULES for sign in (*rule.get("when", []), *rule.get("fix_when", {}))} < signs
+
+
 def test_a_capture_at_the_end_of_a_pattern_runs_to_the_end_of_the_line(xlabuild):
     found = explain(xlabuild, "Error: file '@rules_cc//cc:defs.bzl' does not contain symbol 'cc_test'")
     assert found["summary"] == "the source has no 'cc_test'"
-    patterns = [pattern for rule in RULES for key in ("match", "doubtful") for pattern in rule.get(key, [])]
+    patterns = [pattern for rule in RULES for key in ("match", "doubtful", "vague") for pattern in rule.get(key, [])]
     assert [pattern for pattern in patterns if pattern.endswith("{}")] == []

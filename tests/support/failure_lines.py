@@ -343,6 +343,8 @@ KINDS = {
     "nif-missing": [f'/app/priv/libexla.so: {UNOPENED}'],
     "nif-stale": ['/app/priv/libexla.so: undefined symbol: _ZN3xla5ShapeD1Ev'],
     "library-missing": [f"Failed to load NIF library /app/priv/libexla: 'libnuma.so.1: {UNOPENED}'"],
+    "bazel-missing": ["/bin/sh: 4: bazel: not found"],
+    "git-transfer": ["error: RPC failed; curl 92 HTTP/2 stream 0 was not closed cleanly"],
 }
 
 OUT_OF_MEMORY = {"compiler-killed", "linker-killed", "bazel-killed", "bazel-heap", "container-killed"}

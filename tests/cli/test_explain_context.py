@@ -1,0 +1,134 @@
+"""What the rest of a log changes about a line: its prefix, the tool that printed it, and what is already set."""
+
+import pytest
+
+from support.failure_lines import FAILED_ACTION, HARMLESS, KINDS, TRAILERS
+from support.stand_ins import podman_info
+
+GENRULE = [
+    "INFO: Analyzed target //xla:a (2 packages loaded).",
+    *HARMLESS,
+    "ERROR: /src/BUILD:3:8: Executing genrule //xla:gen failed: (Exit 1): bash failed: error executing command",
+    "",
+    "the table has no row 7",
+    *TRAILERS[2:5],
+]
+
+
+def explain(xlabuild, *lines):
+    return xlabuild("explain", "--json", input="\n".join(lines) + "\n").json
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "2026-01-31T10:00:{n:02}.123456Z 01{stream} {line}",
+        "\x1b_bk;t=17000000{n:02}000\x07{line}",
+        'Step #2 - "build xla": {line}',
+        "[CI/build  ]   | {line}",
+        "| {line}",
+        "Jan  9 10:00:{n:02} worker-3 run.sh[4{n}]: {line}",
+        "xla-extension> {line}",
+        "[pod/xla-7d9f/main] {line}",
+        "<{n}> made up, job 7 ({stream}) >> {line}",
+        "Step #0: #8 {n}.25 {line}",
+    ],
+)
+def test_a_prefix_of_any_shape_hides_nothing(xlabuild, form):
+    found = explain(xlabuild, *(form.format(n=n, stream="OE"[n % 2], line=line) for n, line in enumerate(GENRULE)))
+    assert (found["line"], found["action"]) == ("the table has no row 7", "Executing genrule //xla:gen")
+
+
+def test_a_line_that_only_mentions_an_error_teaches_no_prefix(xlabuild):
+    for mention in (f"+ echo {FAILED_ACTION}", f"  | {FAILED_ACTION}", f"WARNING: it said {FAILED_ACTION}"):
+        assert explain(xlabuild, mention, "more")["outcome"] == "no-failure"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "E1027 15:11:27.184481 3266602 stream.cc:456] the stream is in a bad state",
+        "F0000 00:00:1695743368.222415    2429 executable.cc:9] no such thunk",
+        "E external/xla/xla/a.cc:70] the stream is in a bad state",
+        "docker: Error response from daemon: Conflict. The name is taken.",
+    ],
+)
+def test_it_is_an_error(xlabuild, line):
+    noise = "E0000 00:00:1.1 7 cuda_dnn.cc:8310] Unable to register cuDNN factory: one has already been registered"
+    assert explain(xlabuild, noise, "W0101 10:00:00.1 7 a.cc:1] slow: error: none", line)["line"] == line
+
+
+def test_xlas_warning_is_the_cause_only_of_a_failure_that_has_no_other(xlabuild):
+    warning = "W0101 10:00:00.1 7 dso_loader.cc:64] dlerror: libcudnn.so.9: cannot open shared object file"
+    assert explain(xlabuild, warning)["outcome"] == "no-failure"
+    assert explain(xlabuild, warning, "** (ArgumentError) bad shape")["line_number"] == 2
+    assert explain(xlabuild, warning, KINDS["cudnn-start"][1])["kind"] == "cudnn-missing"
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        [
+            "ERROR: An error occurred during the fetch of repository 'local_config_x':",
+            "Error in fail: Repository command failed",
+            "CAUSE",
+            "  more about it",
+        ],
+        ["ERROR: Skipping '//a': no such package '@x//': Repository command failed", "CAUSE", "more"],
+        ["The following packages have unmet dependencies:", " a : Depends: CAUSE but no", KINDS["apt-conflict"][1]],
+        ["** (RuntimeError) Failed to load NIF library.", "Failed to load NIF library /priv/libexla: CAUSE"],
+    ],
+)
+def test_a_summary_gives_way_to_the_cause_beside_it(xlabuild, log):
+    assert "CAUSE" in explain(xlabuild, *log, TRAILERS[2])["line"]
+
+
+def test_the_advice_is_for_the_tool_that_failed(xlabuild):
+    missing = "a.h:1:10: fatal error: 'xla/b.h' file not found"
+    standard = "a.h:1:10: fatal error: 'memory' file not found"
+    assert "BUILD file" in explain(xlabuild, "==> exla", FAILED_ACTION, missing)["fix"]
+    assert "mix deps.clean" in explain(xlabuild, "INFO: Analyzed target", "==> exla", missing)["fix"]
+    assert "gcc-c++" in explain(xlabuild, "==> exla", standard)["fix"]
+    assert "xcode-select" in explain(xlabuild, "==> exla", "c++ -I/Users/dev/erts", standard)["fix"]
+    assert "+sssdcpu" in explain(xlabuild, "Erlang/OTP 27", "Segmentation fault")["fix"]
+    assert explain(xlabuild, FAILED_ACTION, "Segmentation fault")["fix"] is None
+
+
+@pytest.mark.parametrize(
+    ("command", "kind", "advice"),
+    [
+        ("podman run --network=host image", "no-network", "--network host"),
+        ("podman run --pids-limit=-1 image", "process-limit", "--pids-limit"),
+        ("bazel build --jobs=1", "compiler-killed", "lower --jobs"),
+        ("bazel build --disk_cache= //a", "disk-full", "--no-disk-cache"),
+        ("bazel --host_jvm_args=-Djavax.net.ssl.trustStore=/a build", "untrusted-certificate", "with --ca-cert"),
+    ],
+)
+def test_no_advice_suggests_what_is_already_set(xlabuild, command, kind, advice):
+    assert advice in explain(xlabuild, "$ bazel build --jobs=12 --disk_cache=/a", KINDS[kind][0])["fix"]
+    found = explain(xlabuild, f"$ {command}", KINDS[kind][0])
+    assert (found["kind"], advice in found["fix"]) == (kind, False)
+
+
+def test_an_empty_pipe_is_no_verdict(xlabuild, tmp_path):
+    done = xlabuild("explain", input="")
+    assert "no failure" not in done.stdout and "2>&1" in done.stderr
+    log = tmp_path / "builds/output/cpu/build.log"
+    log.parent.mkdir(parents=True)
+    log.write_text(KINDS["disk-full"][1])
+    assert xlabuild("explain", "--json", input="").json["kind"] == "disk-full"
+    assert xlabuild("explain", "--json", "-", input="").json["outcome"] == "empty"
+
+
+def test_the_build_doctor_and_explain_agree_on_an_engines_refusal(in_engine, engine, xlabuild):
+    engine.answer("docker", podman_info())
+    in_engine.build()
+    refusal = "Error: runc: error setting rlimits for ready process: error setting rlimit type 7: not permitted"
+    engine.answer("docker", podman_info(), faults={"run": (126, refusal)})
+    build = in_engine.run("--force", status=3).stderr
+    found = xlabuild("explain", "--json").json
+    assert (found["kind"], found["line"]) == ("engine-limits", refusal)
+    assert found["fix"] in build and "xlabuild doctor" not in build
+    checks = in_engine.run("--json", command="doctor", status=3).json["checks"]
+    (problem,) = [check for check in checks if check["status"] == "problem"]
+    assert problem["name"] == "container" and found["fix"] in problem["fix"]
