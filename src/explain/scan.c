@@ -233,7 +233,7 @@ static void apply_context(struct scan *scan, const struct log_line *line, struct
     bool quoted_command = scan->in_command || text_starts(line->text, "(cd ");
     scan->in_command = quoted_command && text_ends(line->text, "\\");
     if (quoted_command || (scan->previous_role == ROLE_FRAME && deeper)) {
-        *ruling = (struct ruling){.role = ROLE_HARMLESS};
+        *ruling = (struct ruling){.role = ROLE_HARMLESS, .signs = scan->signs};
     } else if (text_only(line->text, "^~ \t") && strchr(line->text, '^')) {
         withdraw_previous_line(scan);
         ruling->role = ROLE_HARMLESS;

@@ -88,6 +88,8 @@ def test_the_advice_is_for_the_tool_that_failed(xlabuild):
     standard = "a.h:1:10: fatal error: 'memory' file not found"
     assert "BUILD file" in explain(xlabuild, "==> exla", FAILED_ACTION, missing)["fix"]
     assert "mix deps.clean" in explain(xlabuild, "INFO: Analyzed target", "==> exla", missing)["fix"]
+    quoted = ["  (cd /o && \\", "  clang a.o)", "# Execution platform: @host//:host"]
+    assert explain(xlabuild, FAILED_ACTION, *quoted, KINDS["link-undefined"][0])["kind"] == "link-undefined"
     assert "gcc-c++" in explain(xlabuild, "==> exla", standard)["fix"]
     assert "xcode-select" in explain(xlabuild, "==> exla", "c++ -I/Users/dev/erts", standard)["fix"]
     assert "+sssdcpu" in explain(xlabuild, "Erlang/OTP 27", "Segmentation fault")["fix"]

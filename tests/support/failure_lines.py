@@ -345,6 +345,9 @@ KINDS = {
     "library-missing": [f"Failed to load NIF library /app/priv/libexla: 'libnuma.so.1: {UNOPENED}'"],
     "bazel-missing": ["/bin/sh: 4: bazel: not found"],
     "git-transfer": ["error: RPC failed; curl 92 HTTP/2 stream 0 was not closed cleanly"],
+    "unpack-failed": [FETCH + "Error extracting /o/llvm.tar.gz to /o/llvm: Unexpected end of ZLIB input stream"],
+    "cuda-too-old": ["Found cuBLAS version 120103, but this was built against version 120901, which is newer."],
+    "cuda-fault": ["** (RuntimeError) could not synchronize: CUDA_ERROR_ILLEGAL_ADDRESS"],
 }
 
 OUT_OF_MEMORY = {"compiler-killed", "linker-killed", "bazel-killed", "bazel-heap", "container-killed"}
