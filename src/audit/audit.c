@@ -81,7 +81,10 @@ static bool check_library(const struct audit_check *check, struct error *err)
     if (library->damage) {
         findings_add(check->findings, FINDING_ERROR, "damaged-library", library->name, "cannot be loaded: %s",
                      library->damage);
-        findings_fix(check->findings, "%s", check->contents->form == FORM_ARCHIVE ? "build it again with --force, and check that the disk had room" : "unpack or compile it again, and check that the disk had room");
+        findings_fix(check->findings, "%s",
+                     check->contents->form == FORM_ARCHIVE
+                         ? "build it again with --force, and check that the disk had room"
+                         : "unpack or compile it again, and check that the disk had room");
         return true;
     }
     if (!check_platform(check))
@@ -96,7 +99,8 @@ static bool check_library(const struct audit_check *check, struct error *err)
         is_built = true;
     }
     /* A lone library's dependencies lie on this machine, where the host's check looks. */
-    bool looked_up = check->policy->host && check->contents->form != FORM_ARCHIVE && library->facts.format == LIBRARY_ELF;
+    bool looked_up =
+        check->policy->host && check->contents->form != FORM_ARCHIVE && library->facts.format == LIBRARY_ELF;
     if ((is_built || !check->policy->recipe) && !looked_up)
         check_undefined(check);
     return !check->policy->host || check_host(check, err);

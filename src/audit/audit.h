@@ -10,7 +10,8 @@ struct audit_report {
     struct findings findings;
 };
 
-/* `path` is any form of contents.h. A bad archive, even a damaged one, yields findings. This fails only when the audit cannot be made. */
+/* `path` is any form of contents.h. A bad archive, even a damaged one, yields findings. This fails only when the audit
+ * cannot be made. */
 bool audit_archive(const char *path, const struct audit_policy *policy, struct audit_report *report, struct error *err);
 
 void audit_report_clear(struct audit_report *report);

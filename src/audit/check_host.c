@@ -90,7 +90,8 @@ static bool darwin_finds(const struct audit_check *check, const char *needed)
     /* The system's own libraries are in dyld's shared cache, and not on disk. */
     if (text_starts(needed, "/usr/lib/") || text_starts(needed, "/System/") || fs_is_file(needed))
         return true;
-    return *needed == '@' && (contents_find_needed(check->contents, check->library, needed) || darwin_finds_on_disk(check, needed));
+    return *needed == '@' &&
+           (contents_find_needed(check->contents, check->library, needed) || darwin_finds_on_disk(check, needed));
 }
 
 static void check_darwin(const struct audit_check *check)

@@ -69,8 +69,8 @@ static bool spool(struct archive_reader *reader, int *fd, struct error *err)
     return false;
 }
 
-static bool read_library(struct entry_source source, const struct audit_policy *policy,
-                         struct packed_library *library, struct error *err)
+static bool read_library(struct entry_source source, const struct audit_policy *policy, struct packed_library *library,
+                         struct error *err)
 {
     if (source.file && !fs_is_file(source.file)) {
         library->damage = xstrdup("it is a link that leads to no file");
@@ -113,8 +113,8 @@ static struct packed_library *find_exact(const struct contents *contents, const 
     return NULL;
 }
 
-static bool add_library(struct entry_source source, const struct reader_entry *entry,
-                        const struct audit_policy *policy, struct contents *contents, struct error *err)
+static bool add_library(struct entry_source source, const struct reader_entry *entry, const struct audit_policy *policy,
+                        struct contents *contents, struct error *err)
 {
     /* Of two entries with one name, the later is the one that gets unpacked. */
     struct packed_library *library = find_exact(contents, entry->name);
@@ -176,8 +176,8 @@ static void note_layout(const struct reader_entry *entry, const struct audit_pol
         sample_add(&contents->climbing_links, entry->name);
 }
 
-static bool read_entry(struct entry_source source, const struct reader_entry *entry,
-                       const struct audit_policy *policy, struct contents *contents, struct error *err)
+static bool read_entry(struct entry_source source, const struct reader_entry *entry, const struct audit_policy *policy,
+                       struct contents *contents, struct error *err)
 {
     /* tar on a Mac adds "._NAME" beside a file that has extended attributes. */
     if (text_starts(path_basename(entry->name), "._"))
@@ -222,8 +222,10 @@ static bool read_on_disk(struct tree_entry *found, void *context, struct error *
     bool is_folder = S_ISDIR(found->status.st_mode) || (target && fs_is_folder(found->path));
     if (!is_folder && !target && !S_ISREG(found->status.st_mode))
         return true;
-    struct reader_entry entry = {is_folder ? ENTRY_FOLDER : to_sibling ? ENTRY_SYMLINK : ENTRY_FILE, name, target,
-                                 (uint64_t)found->status.st_size};
+    struct reader_entry entry = {is_folder    ? ENTRY_FOLDER
+                                 : to_sibling ? ENTRY_SYMLINK
+                                              : ENTRY_FILE,
+                                 name, target, (uint64_t)found->status.st_size};
     return read_entry((struct entry_source){.file = found->path}, &entry, walk->policy, walk->contents, err);
 }
 

@@ -146,9 +146,8 @@ static bool locate(const struct search *search, struct loaded_object *object)
 
     const struct loaded_object *parent = &search->map->objects[object->parent];
     bool has_runpath = loaded_facts(parent)->run_paths.count && !loaded_facts(parent)->old_run_path;
-    return (!has_runpath && try_old_run_paths(search, object->parent, object)) ||
-           try_users_folders(search, object) || (has_runpath && try_run_paths(search, parent, object)) ||
-           try_system(search, object);
+    return (!has_runpath && try_old_run_paths(search, object->parent, object)) || try_users_folders(search, object) ||
+           (has_runpath && try_run_paths(search, parent, object)) || try_system(search, object);
 }
 
 static void add_object(struct load_map *map, struct loaded_object object)

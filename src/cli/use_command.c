@@ -39,7 +39,8 @@ bool use_variant(const struct recipe *recipe, const char *operand, struct runtim
     if (text_equal(variant->target, suited))
         log_info("taking %s: %s", suited, why);
     else
-        log_warn("taking %s, as XLA_TARGET says; without it this would be %s, because %s", variant->target, suited, why);
+        log_warn("taking %s, as XLA_TARGET says; without it this would be %s, because %s", variant->target, suited,
+                 why);
     return true;
 }
 
@@ -63,7 +64,8 @@ static void add_card_variables(json_t *variables, const struct subject *subject,
     if (!facts->card_count) {
         json_add_texts(&lines, recorded);
         add_lines(variables, &lines);
-        log_warn("found no AMD GPU here%s", lines.count ? ", so these lines are for the cards that the build was told of" : "");
+        log_warn("found no AMD GPU here%s",
+                 lines.count ? ", so these lines are for the cards that the build was told of" : "");
         return;
     }
     auto_free struct rocm_cards *cards = xcalloc(1, sizeof *cards);
@@ -71,7 +73,8 @@ static void add_card_variables(json_t *variables, const struct subject *subject,
     auto_free char *targets = rocm_cards_targets(cards);
     auto_free char *lacking = rocm_cards_lacking(cards, *targets);
     if (*lacking && !host->exporting)
-        log_warn("the archive has no code for this machine's %s, only for %s\nhint: run 'xlabuild setup' or 'xlabuild docker %s' here",
+        log_warn("the archive has no code for this machine's %s, only for %s\nhint: run 'xlabuild setup' or 'xlabuild "
+                 "docker %s' here",
                  lacking, built, subject->variant.target);
     if (!*targets)
         return;
@@ -98,7 +101,8 @@ static void add_erlang_flags(json_t *variables, const struct strlist *flags)
         json_object_set_new(variables, ERLANG_OPTIONS, json_string_nocheck(strbuf_text(&options)));
 }
 
-json_t *use_variables(const struct subject *subject, const char *path, const json_t *recorded, struct runtime_host *host)
+json_t *use_variables(const struct subject *subject, const char *path, const json_t *recorded,
+                      struct runtime_host *host)
 {
     /* EXLA would take XLA_BUILD over the path, and start a build of its own. */
     json_t *variables = json_pack("{sn ss}", "XLA_BUILD", "XLA_TARGET", subject->variant.target);

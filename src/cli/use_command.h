@@ -5,11 +5,15 @@
 #include "doctor/runtime.h"
 
 #define SHELL_OPTION(type) \
-    {.name = "shell", .value = "SHELL", .choices = WORDS("sh", "bash", "zsh", "fish"), \
-     .help = "The shell that reads the lines", BIND(type, shell)}
+    { \
+        .name = "shell", .value = "SHELL", .choices = WORDS("sh", "bash", "zsh", "fish"), \
+        .help = "The shell that reads the lines", BIND(type, shell) \
+    }
 #define COMPILER_OPTION(type) \
-    {.name = "compiler", .value = "PROGRAM", .env = "XLABUILD_COMPILER", .env_alias = "CXX", \
-     .help = "The C++ compiler", BIND(type, compiler)}
+    { \
+        .name = "compiler", .value = "PROGRAM", .env = "XLABUILD_COMPILER", .env_alias = "CXX", \
+        .help = "The C++ compiler", BIND(type, compiler) \
+    }
 #define DEFAULT_COMPILER "c++"
 
 /* With the user's variables filled in. */

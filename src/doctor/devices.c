@@ -88,7 +88,8 @@ static void check_rocm(const struct plan *plan, struct checks *checks)
 {
     auto_rocm_install struct rocm_install install = {0};
     if (gpu_find_rocm(plan->options->variables.rocm_path, &install)) {
-        checks_add(checks, "ROCm", CHECK_OK, xformat("found %s in '%s'", install.version ?: "its libraries", install.root), NULL);
+        checks_add(checks, "ROCm", CHECK_OK,
+                   xformat("found %s in '%s'", install.version ?: "its libraries", install.root), NULL);
         return;
     }
     auto_free char *advice = packages_advice_for("rocm", NULL);
@@ -96,7 +97,8 @@ static void check_rocm(const struct plan *plan, struct checks *checks)
         checks_add(checks, "ROCm", CHECK_PROBLEM, xstrdup("there is no ROCm here to build with"),
                    xformat("%s; or use 'xlabuild docker'", advice));
     else
-        checks_add(checks, "ROCm", CHECK_WARNING, xstrdup("there is no ROCm here, so the archive will build but not run here"),
+        checks_add(checks, "ROCm", CHECK_WARNING,
+                   xstrdup("there is no ROCm here, so the archive will build but not run here"),
                    xformat("to run it here, %s; then see 'xlabuild doctor --runtime'", advice));
 }
 

@@ -126,8 +126,9 @@ static void check_own_disk(const struct plan *plan, const char *name, const char
     auto_error struct error full = {0};
     if (space_check(path, plan->options->min_free, &full))
         check_space(name, path, wanted,
-                    plan->options->no_disk_cache ? "run 'xlabuild cache prune --max-size SIZE', or use another --cache-dir" :
-                    "run 'xlabuild cache prune --max-size SIZE', or use --no-disk-cache or another --cache-dir",
+                    plan->options->no_disk_cache
+                        ? "run 'xlabuild cache prune --max-size SIZE', or use another --cache-dir"
+                        : "run 'xlabuild cache prune --max-size SIZE', or use --no-disk-cache or another --cache-dir",
                     checks);
     else
         checks_add_error(checks, name, &full);

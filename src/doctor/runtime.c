@@ -25,10 +25,12 @@ static bool check_platform(const struct subject *subject, struct checks *checks)
         return true;
     }
     if (platform_equal(&here, wanted))
-        checks_add(checks, "platform", CHECK_PROBLEM, xformat("'%s' does not exist for %s", subject->variant.target, here.name),
+        checks_add(checks, "platform", CHECK_PROBLEM,
+                   xformat("'%s' does not exist for %s", subject->variant.target, here.name),
                    xstrdup("choose a target and a system that 'xlabuild targets' lists"));
     else
-        checks_add(checks, "platform", CHECK_PROBLEM, xformat("it is for %s, and this machine is %s", wanted->name, here.name),
+        checks_add(checks, "platform", CHECK_PROBLEM,
+                   xformat("it is for %s, and this machine is %s", wanted->name, here.name),
                    xformat("use the archive for %s, and unset any XLA_TARGET_PLATFORM", here.name));
     return false;
 }
@@ -38,7 +40,8 @@ static void check_macos(const struct subject *subject, struct checks *checks)
     auto_free char *version = system_macos_version();
     const char *oldest = subject->needs.macos;
     if (version && oldest && version_compare(version, oldest) < 0)
-        checks_add(checks, "macOS", CHECK_PROBLEM, xformat("this is macOS %s, and it needs %s or later", version, oldest),
+        checks_add(checks, "macOS", CHECK_PROBLEM,
+                   xformat("this is macOS %s, and it needs %s or later", version, oldest),
                    xformat("upgrade to macOS %s or later", oldest));
     else if (version)
         checks_add(checks, "macOS", CHECK_OK, steal(version), NULL);
@@ -106,7 +109,8 @@ static void check_processor(const struct subject *subject, struct checks *checks
                    xstrdup("use an archive that was built without -march and -m flags; in a virtual machine, pass "
                            "the host's processor through"));
     else if (native)
-        checks_add(checks, "processor", CHECK_WARNING, xformat("it was built with %s, for its builder's processor", native),
+        checks_add(checks, "processor", CHECK_WARNING,
+                   xformat("it was built with %s, for its builder's processor", native),
                    xstrdup("if that was another machine, run 'xlabuild test' on the archive here"));
     else if (absent.count)
         checks_add(checks, "processor", CHECK_SKIPPED, xformat("cannot tell whether it has %s", names), NULL);
@@ -128,7 +132,8 @@ static void check_compiler(const char *standard, const char *compiler, struct ch
         const char *macro = strstr(strbuf_text(&process.out), "#define __VERSION__ \"");
         const char *version = macro ? strchr(macro, '"') + 1 : "";
         checks_add(checks, "compiler", CHECK_OK,
-                   xformat("'%s' (%.*s) compiles C++%s", compiler, (int)strcspn(version, "\""), version, standard), NULL);
+                   xformat("'%s' (%.*s) compiles C++%s", compiler, (int)strcspn(version, "\""), version, standard),
+                   NULL);
         return;
     }
     auto_explanation struct explanation cause = {0};
@@ -150,7 +155,8 @@ static void check_programs(const struct strlist *programs, struct checks *checks
     }
     auto_free char *names = strlist_join(missing.count ? &missing : programs, " ");
     if (missing.count)
-        checks_add(checks, "programs", CHECK_PROBLEM, xformat("missing from PATH: %s", names), packages_advice(&missing, NULL));
+        checks_add(checks, "programs", CHECK_PROBLEM, xformat("missing from PATH: %s", names),
+                   packages_advice(&missing, NULL));
     else
         checks_add(checks, "programs", CHECK_OK, steal(names), NULL);
 }
@@ -163,7 +169,8 @@ void runtime_check_devices(const struct subject *subject, struct checks *checks)
         if (!fs_exists(path))
             continue;
         char *fix = doctor_device_fix(path);
-        checks_add(checks, "device", fix ? CHECK_PROBLEM : CHECK_OK, xformat("you may %sopen %s", fix ? "not " : "", *device), fix);
+        checks_add(checks, "device", fix ? CHECK_PROBLEM : CHECK_OK,
+                   xformat("you may %sopen %s", fix ? "not " : "", *device), fix);
         return;
     }
     auto_free char *names = strlist_join(devices, " or ");
@@ -197,7 +204,8 @@ bool runtime_check_loading(const struct subject *subject, struct checks *checks,
 {
     if (!subject->path || checks_problems(checks)) {
         checks_add(checks, "loading", CHECK_SKIPPED,
-                   xstrdup(subject->path ? "the problems above come first" : "there is no archive to look into yet"), NULL);
+                   xstrdup(subject->path ? "the problems above come first" : "there is no archive to look into yet"),
+                   NULL);
         return true;
     }
     auto_free char *name = variant_archive_name(subject->recipe, &subject->variant);
@@ -221,6 +229,7 @@ bool runtime_check_loading(const struct subject *subject, struct checks *checks,
                        finding_line(finding, path_basename(subject->path)), xstrdup(finding->fix));
     }
     if (checks->count == before)
-        checks_add(checks, "loading", CHECK_OK, xstrdup("every library and symbol that the archive needs is here"), NULL);
+        checks_add(checks, "loading", CHECK_OK, xstrdup("every library and symbol that the archive needs is here"),
+                   NULL);
     return true;
 }

@@ -32,7 +32,8 @@ static bool check_driver(const struct subject *subject, struct runtime_host *hos
                            subject_variable(subject, "cuda_version"), needs->driver),
                    xformat("%s, and reboot; or choose a target with an older CUDA, or cpu", advice));
     else if (needs->driver_library && !library)
-        checks_add(checks, "driver", CHECK_PROBLEM, xformat("the loader does not find the driver's %s", needs->driver_library),
+        checks_add(checks, "driver", CHECK_PROBLEM,
+                   xformat("the loader does not find the driver's %s", needs->driver_library),
                    how_to_get(subject, needs->driver_library));
     else
         checks_add(checks, "driver", CHECK_OK, xstrdup(host->driver), NULL);
@@ -80,9 +81,10 @@ static bool check_cards(const struct subject *subject, const struct runtime_host
     bool none = lacking.count == facts->nvidia.count;
     checks->rebuild |= none;
     if (lacking.count)
-        checks_add(checks, "gpu", none ? CHECK_PROBLEM : CHECK_WARNING,
-                   xformat("it has no code for compute capability %s, only for %s", names, built),
-                   xstrdup("build with --cuda-caps native, for a target whose CUDA knows the card; 'xlabuild setup' does so"));
+        checks_add(
+            checks, "gpu", none ? CHECK_PROBLEM : CHECK_WARNING,
+            xformat("it has no code for compute capability %s, only for %s", names, built),
+            xstrdup("build with --cuda-caps native, for a target whose CUDA knows the card; 'xlabuild setup' does so"));
     else
         checks_add(checks, "gpu", CHECK_OK, xformat("it has code for compute capability %s", names), NULL);
     return !none;
@@ -122,10 +124,12 @@ static void check_library(const struct subject *subject, const struct runtime_li
                    xformat("make sure that it is %s or later", oldest));
     } else if (oldest && version_compare(version, oldest) < 0) {
         auto_free char *advice = how_to_get(subject, library->files.items[0]);
-        checks_add(checks, library->name, CHECK_PROBLEM, xformat("'%s' is %s, and it needs %s or later", first, version, oldest),
+        checks_add(checks, library->name, CHECK_PROBLEM,
+                   xformat("'%s' is %s, and it needs %s or later", first, version, oldest),
                    xformat("%s; then make sure that the loader finds the new one first", advice));
     } else {
-        checks_add(checks, library->name, CHECK_OK, xformat("%s%sat '%s'", version ?: "", version ? " " : "", first), NULL);
+        checks_add(checks, library->name, CHECK_OK, xformat("%s%sat '%s'", version ?: "", version ? " " : "", first),
+                   NULL);
     }
 }
 
@@ -228,7 +232,8 @@ static void check_assembler(const struct subject *subject, const char *path, con
         checks_add(checks, name, CHECK_OK, xformat("%s at '%s'", version, path), NULL);
     else
         checks_add(checks, name, CHECK_PROBLEM,
-                   version ? xformat("'%s' is of CUDA %s, and %s needs CUDA %s", path, version, missed ? "the card" : "the target", wanted)
+                   version ? xformat("'%s' is of CUDA %s, and %s needs CUDA %s", path, version,
+                                     missed ? "the card" : "the target", wanted)
                    : path  ? xformat("'%s' does not run", path)
                            : xformat("there is no %s on PATH or in a toolkit that XLA looks in", name),
                    xformat("%s; then put its bin folder first on PATH", advice));

@@ -66,14 +66,18 @@ static void check_install(const struct subject *subject, const struct rocm_insta
             if (!has_library(install, *file))
                 strlist_add(&missing, *file);
     auto_free char *names = strlist_join(&missing, ", ");
-    auto_free char *here = xformat("ROCm %s%sin '%s'", install->version ?: "", install->version ? " " : "", install->root);
-    if (version && (rocm_sonames_compare(rules, version, install, &why) == ROCM_DIFFERS || !rocm_loads(rules, version, install))) {
+    auto_free char *here =
+        xformat("ROCm %s%sin '%s'", install->version ?: "", install->version ? " " : "", install->root);
+    if (version &&
+        (rocm_sonames_compare(rules, version, install, &why) == ROCM_DIFFERS || !rocm_loads(rules, version, install))) {
         checks->rebuild = true;
-        checks_add(checks, "ROCm", CHECK_PROBLEM,
-                   xformat("it is for ROCm %s, and will not load with the %s%s%s", version, here, why ? ": " : "", why ?: ""),
-                   xformat("build on this machine, as 'xlabuild setup' does, or install ROCm %s", version));
+        checks_add(
+            checks, "ROCm", CHECK_PROBLEM,
+            xformat("it is for ROCm %s, and will not load with the %s%s%s", version, here, why ? ": " : "", why ?: ""),
+            xformat("build on this machine, as 'xlabuild setup' does, or install ROCm %s", version));
     } else if (missing.count) {
-        checks_add(checks, "ROCm", CHECK_PROBLEM, xformat("the %s lacks %s", here, names), packages_advice(&missing, NULL));
+        checks_add(checks, "ROCm", CHECK_PROBLEM, xformat("the %s lacks %s", here, names),
+                   packages_advice(&missing, NULL));
     } else {
         checks_add(checks, "ROCm", CHECK_OK, steal(here), NULL);
     }
@@ -84,7 +88,8 @@ static void check_kernels(const struct rocm_cards *cards, const struct rocm_inst
     for_each (card, *cards) {
         if (!card->target || !install->kernels.count || strlist_has(&install->kernels, card->target))
             continue;
-        checks_add(checks, "rocBLAS", CHECK_PROBLEM, xformat("the rocBLAS in '%s' has no kernels for %s", install->root, card->target),
+        checks_add(checks, "rocBLAS", CHECK_PROBLEM,
+                   xformat("the rocBLAS in '%s' has no kernels for %s", install->root, card->target),
                    xstrdup("install a ROCm that supports the card; building XLA again does not help"));
         return;
     }
@@ -113,7 +118,8 @@ void runtime_check_rocm(const struct subject *subject, struct runtime_host *host
         if (found)
             checks_add(checks, file->name, CHECK_OK, found, NULL);
         else
-            checks_add(checks, file->name, CHECK_WARNING, xformat("there is no %s under '%s'", file->paths.items[0], facts->rocm.root),
+            checks_add(checks, file->name, CHECK_WARNING,
+                       xformat("there is no %s under '%s'", file->paths.items[0], facts->rocm.root),
                        packages_advice_for(file->name, NULL));
     }
 }

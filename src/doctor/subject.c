@@ -82,10 +82,12 @@ bool subject_identify(struct subject *subject, struct recipe *recipe, bool keep_
     }
     struct platform platform = known ? variant.platform : system_platform();
     struct variant named = variant;
-    if (wanted && !(known && text_equal(wanted, variant.target)) && !variant_select(recipe, wanted, &platform, &named, err))
+    if (wanted && !(known && text_equal(wanted, variant.target)) &&
+        !variant_select(recipe, wanted, &platform, &named, err))
         return false;
     if (known && (!text_equal(named.target, variant.target) || !platform_equal(&named.platform, &platform)))
-        return error_set(err, STATUS_USAGE, "'%s' is for %s-%s, not for '%s'", path, platform.name, variant.target, wanted);
+        return error_set(err, STATUS_USAGE, "'%s' is for %s-%s, not for '%s'", path, platform.name, variant.target,
+                         wanted);
     /* The target's name may lie in `info`, so that must be the one that the subject keeps. */
     return known && !in_recipe ? subject_make(subject, recipe, &named, path, info, err)
                                : make_from_info(subject, recipe, &named, path, info, err);

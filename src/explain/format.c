@@ -24,7 +24,8 @@ char *explain_text(const struct explanation *result, const char *log)
     struct strbuf out = {0};
     switch (result->outcome) {
     case EXPLAIN_NO_FAILURE:
-        strbuf_addf(&out, "%s: %s\n", name, result->empty ? "the log is empty, so there is nothing to judge" : "no failure found");
+        strbuf_addf(&out, "%s: %s\n", name,
+                    result->empty ? "the log is empty, so there is nothing to judge" : "no failure found");
         break;
     case EXPLAIN_NO_CAUSE:
         strbuf_addf(&out, "%s: line %" PRIu64 " reports a failure, but no tool's output says why\n", name,

@@ -63,7 +63,7 @@ bool pattern_find(const struct pattern *pattern, const char *line, struct patter
     return true;
 }
 
-_Static_assert(MOST_PATTERNS * KEY_LENGTH < UINT16_MAX, "a state's number fits in 16 bits");
+_Static_assert(MOST_PATTERNS *KEY_LENGTH < UINT16_MAX, "a state's number fits in 16 bits");
 
 struct key {
     unsigned char bytes[KEY_LENGTH + 1];

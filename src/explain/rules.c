@@ -7,7 +7,9 @@
 #include <string.h>
 
 /* The machine's faults come first: a full disk also fails downloads and compilers. */
-static const char *const rule_files[] = {"lines", "archive_test", "machine", "engines", "downloads", "exla", "apple", "gpu_build", "toolchain", "linking", "nvidia", "rocm", "loading", "running"};
+static const char *const rule_files[] = {"lines",  "archive_test", "machine",   "engines",   "downloads",
+                                         "exla",   "apple",        "gpu_build", "toolchain", "linking",
+                                         "nvidia", "rocm",         "loading",   "running"};
 
 static const char *const role_names[] = {
     [ROLE_COMMAND] = "command",
@@ -91,7 +93,8 @@ static bool add_role(struct rules *rules, const json_t *rule, struct error *err)
 {
     for (size_t role = 0; role < COUNT_OF(role_names); role++)
         if (text_equal(role_names[role], json_text(rule, "role")))
-            return add_patterns(rules, json_at(rule, "match"), (struct meaning){MEANS_ROLE, .role = (enum line_role)role}, err);
+            return add_patterns(rules, json_at(rule, "match"),
+                                (struct meaning){MEANS_ROLE, .role = (enum line_role)role}, err);
     return error_set(err, STATUS_FAILURE, "unknown role '%s'", json_text(rule, "role"));
 }
 

@@ -33,7 +33,8 @@ enum line_role {
     ROLE_ERROR,
 };
 
-/* Bit n stands for the nth sign of lines.json: something that the log has shown so far, such as which tool is running. */
+/* Bit n stands for the nth sign of lines.json: something that the log has shown so far, such as which tool is running.
+ */
 typedef uint32_t sign_set;
 
 struct patterns {

@@ -297,8 +297,12 @@ void scan_conclude(struct scan *scan, struct explanation *result)
 {
     end_output(scan);
     result->empty = scan->position == 0;
-    const struct excerpt *ranked[] = {&scan->certain, scan->recovered ? NULL : &scan->earlier, &scan->doubtful,
-                                      scan->vague.line ? &scan->warned : NULL, &scan->vague, &scan->suspect,
+    const struct excerpt *ranked[] = {&scan->certain,
+                                      scan->recovered ? NULL : &scan->earlier,
+                                      &scan->doubtful,
+                                      scan->vague.line ? &scan->warned : NULL,
+                                      &scan->vague,
+                                      &scan->suspect,
                                       scan->trailer_number ? &scan->warned : NULL};
     for (size_t i = 0; i < COUNT_OF(ranked); i++) {
         if (ranked[i] && ranked[i]->line) {

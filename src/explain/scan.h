@@ -29,7 +29,7 @@ struct scan {
     bool skipping_line; /* the rest of a very long line */
     bool in_command;    /* one that Bazel quotes, with a backslash at each line's end */
     bool in_finished_action;
-    bool led_in; /* a line has said that the cause comes next */
+    bool led_in;                  /* a line has said that the cause comes next */
     struct failure_report report; /* open while it has a header */
 
     struct excerpt awaiting; /* a line whose kind depends on those after it */

@@ -73,7 +73,8 @@ static bool hint_at_card(const json_t *table, const char *typed, struct error *e
     auto_free char *list = strlist_join(&likely, " or ");
     if (likely.count)
         return error_hint(err, "did you mean %s?", list);
-    return error_hint(err, "write a list such as gfx1030,gfx90a, a product such as 'RX 7900', or 'native' for this machine's cards");
+    return error_hint(
+        err, "write a list such as gfx1030,gfx90a, a product such as 'RX 7900', or 'native' for this machine's cards");
 }
 
 /* "AMD Radeon RX 7900 XTX" is "7900xtx". */
@@ -229,7 +230,8 @@ bool rocm_cards_choose(const json_t *table, const char *typed, const struct host
 }
 
 /* Its own code unless rocBLAS has none for it, or else a sibling's. */
-static const char *best_built(const struct rocm_card *card, const struct strlist *built, const struct rocm_install *install)
+static const char *best_built(const struct rocm_card *card, const struct strlist *built,
+                              const struct rocm_install *install)
 {
     const char *const choices[] = {card->gfx, json_text(card->rules, "build_as"), json_text(card->rules, "else_as")};
     const char *found = NULL;

@@ -61,7 +61,8 @@ static bool locked_version(const char *lock, char **version, struct error *err)
     const char *hex = entry ? text_after(strchr(entry, '{'), "{:hex,") : NULL;
     if (hex && strstr(hex, "\"" PACKAGE "\":{")) {
         error_set(err, STATUS_USAGE, "'%s' locks the package " PACKAGE " twice", lock);
-        return error_hint(err, "resolve the merge conflict in it, or run 'mix deps.unlock " PACKAGE "' and 'mix deps.get'");
+        return error_hint(err,
+                          "resolve the merge conflict in it, or run 'mix deps.unlock " PACKAGE "' and 'mix deps.get'");
     }
     *version = hex ? quoted_after(hex, ",") : checked_out_version(lock);
     return true;
@@ -75,7 +76,8 @@ static bool refuse_project(const char *lock, struct error *err)
     else
         error_set(err, STATUS_USAGE, "there is no mix.lock here or in a folder above");
     if (lock || project)
-        return error_hint(err, "add :exla to the deps in mix.exs and run 'mix deps.get', or name a recipe with --recipe");
+        return error_hint(err,
+                          "add :exla to the deps in mix.exs and run 'mix deps.get', or name a recipe with --recipe");
     return error_hint(err, "run this in a Mix project; for Mix.install or Livebook, name a recipe with --recipe");
 }
 
@@ -98,7 +100,8 @@ static bool find_builtin(const char *archive, const char *version, const char *l
     }
     error_set(err, STATUS_USAGE, "'%s' has " PACKAGE " %.40s, and there are recipes only for %s", lock, version,
               strbuf_text(&known));
-    return error_hint(err, "change to an EXLA that uses one of those, as with 'mix deps.update exla " PACKAGE "', or write a recipe "
+    return error_hint(err, "change to an EXLA that uses one of those, as with 'mix deps.update exla " PACKAGE
+                           "', or write a recipe "
                            "with 'xlabuild init' and 'xlabuild bump'");
 }
 

@@ -58,8 +58,9 @@ json_t *prepared_read(const char *folder, const char *request, struct prepared *
 bool prepared_write(const char *folder, const char *request, const struct prepared *record, struct error *err)
 {
     auto_free char *path = record_path(folder, request);
-    json_auto_t *json = json_pack("{si so ss ss ss sO*}", "format", RECORD_FORMAT, "path", json_from_text(record->path), "sha256",
-                                  record->sha256, "source", record->source, "machine", record->machine, "info", record->info);
+    json_auto_t *json =
+        json_pack("{si so ss ss ss sO*}", "format", RECORD_FORMAT, "path", json_from_text(record->path), "sha256",
+                  record->sha256, "source", record->source, "machine", record->machine, "info", record->info);
     /* Looking also has the checksum remembered for the next run. */
     if (!is_unchanged(folder, record))
         return error_set(err, STATUS_CHECK, "'%s' changed while it was being tested", record->path);

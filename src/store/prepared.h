@@ -22,6 +22,7 @@ struct prepared {
     json_t *info;        /* as in a subject; may be NULL */
 };
 
-/* `request` is a digest of all that chose the archive. NULL unless it is still there, unchanged. `found` points into the result. */
+/* `request` is a digest of all that chose the archive. NULL unless it is still there, unchanged. `found` points into
+ * the result. */
 json_t *prepared_read(const char *folder, const char *request, struct prepared *found);
 bool prepared_write(const char *folder, const char *request, const struct prepared *record, struct error *err);

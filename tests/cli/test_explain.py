@@ -282,6 +282,7 @@ def test_a_signal_stops_it_while_it_waits_for_input(xlabuild):
     process.send_signal(signal.SIGINT)
     assert process.wait(timeout=30) in (130, -signal.SIGINT)
 
+
 def test_without_a_log_a_failed_build_on_the_host_is_found(on_host, bazel, xlabuild):
     del on_host.env["XLABUILD_OUTPUT_DIR"]
     bazel.act("echo 'a.cc:3:1: error: no member named x'; exit 1")

@@ -189,7 +189,11 @@ def test_macos(xlabuild, machine):
 
 AMD_FAULTS = {
     "no card": (lambda m: m.remove("sys"), "problem gpu", "modprobe amdgpu"),
-    "another card": (lambda m: m.cards(120001), "problem gpu", "no code for gfx1201 (RX 9070), only for gfx1030,gfx1100"),
+    "another card": (
+        lambda m: m.cards(120001),
+        "problem gpu",
+        "no code for gfx1201 (RX 9070), only for gfx1030,gfx1100",
+    ),
     "unsupported card": (lambda m: m.cards(100100), "problem gpu", "does not support gfx1010"),
     "no override": (lambda m: m.cards(100301), "warning override", "is unset, and should be 10.3.0"),
     "no device": (lambda m: m.remove("dev/kfd"), "problem device", "--device /dev/kfd"),

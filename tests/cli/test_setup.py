@@ -169,7 +169,10 @@ def test_a_named_target_wins_and_a_dry_run_changes_nothing(xlabuild, machine, si
     [
         {"mix.lock": LOCK.replace("VERSION", "0.9.1").replace("\n", "\r\n")},
         {"mix.lock": '%{"xla" =>\n  {:hex,\n   :xla, "0.9.1", "cc"}}'},
-        {"mix.lock": '%{"xla": {:git, "https://git.example/xla.git", "ab", []}}', "deps/xla/mix.exs": '@version "0.9.1"'},
+        {
+            "mix.lock": '%{"xla": {:git, "https://git.example/xla.git", "ab", []}}',
+            "deps/xla/mix.exs": '@version "0.9.1"',
+        },
     ],
 )
 def test_the_version_comes_from_the_lock_above(xlabuild, machine, tmp_path, files):

@@ -234,114 +234,206 @@ KINDS = {
         "make: '/root/.cache/xla/0.3.0/cache/build/xla_extension-x86_64-linux-cpu.tar.gz' is up to date."
     ],
     "app-file-missing": ['could not find an app file at "_build/prod/lib/xla/ebin/xla.app". This may happen if'],
-    "gpu-runtime-missing": ['docker: Error response from daemon: could not select device driver "nvidia" with capabilities:'
-        ' [[compute gpu]].', 'Error response from daemon: unknown or invalid runtime name: nvidia'],
-    "cdi-missing": ['Error: setting up CDI devices: unresolvable CDI devices nvidia.com/gpu=0'],
-    "image-needs-driver": ['nvidia-container-cli: requirement error: unsatisfied condition: cuda>=12.9'],
-    "container-gpu-driver": ['nvidia-container-cli: initialization error: nvml error: driver not loaded: unknown.'],
-    "device-missing": ['docker: Error response from daemon: error gathering device information while adding custom device'
-        ' "/dev/kfd": no such file or directory.'],
-    "registry-limit": ['toomanyrequests: You have reached your unauthenticated pull rate limit.'],
-    "image-platform": ['no matching manifest for linux/arm64/v8 in the manifest list entries'],
-    "image-missing": ['Error response from daemon: manifest for example/cuda:1 not found: manifest unknown', 'ERROR: failed to solve: a/b:1: failed to resolve source metadata for docker.io/a/b:1: not found'],
-    "registry-unreachable": ['Error response from daemon: Get "https://registry.example/v2/": net/http: TLS handshake timeout'],
-    "credential-helper": ['error getting credentials - err: exec: "docker-credential-desktop": executable file not found in $PATH'],
-    "rootless-tools": ['Error: command required for rootless mode with multiple IDs: exec: "newuidmap": executable file'
-        ' not found in $PATH'],
+    "gpu-runtime-missing": [
+        'docker: Error response from daemon: could not select device driver "nvidia" with capabilities:'
+        " [[compute gpu]].",
+        "Error response from daemon: unknown or invalid runtime name: nvidia",
+    ],
+    "cdi-missing": ["Error: setting up CDI devices: unresolvable CDI devices nvidia.com/gpu=0"],
+    "image-needs-driver": ["nvidia-container-cli: requirement error: unsatisfied condition: cuda>=12.9"],
+    "container-gpu-driver": ["nvidia-container-cli: initialization error: nvml error: driver not loaded: unknown."],
+    "device-missing": [
+        "docker: Error response from daemon: error gathering device information while adding custom device"
+        ' "/dev/kfd": no such file or directory.'
+    ],
+    "registry-limit": ["toomanyrequests: You have reached your unauthenticated pull rate limit."],
+    "image-platform": ["no matching manifest for linux/arm64/v8 in the manifest list entries"],
+    "image-missing": [
+        "Error response from daemon: manifest for example/cuda:1 not found: manifest unknown",
+        "ERROR: failed to solve: a/b:1: failed to resolve source metadata for docker.io/a/b:1: not found",
+    ],
+    "registry-unreachable": [
+        'Error response from daemon: Get "https://registry.example/v2/": net/http: TLS handshake timeout'
+    ],
+    "credential-helper": [
+        'error getting credentials - err: exec: "docker-credential-desktop": executable file not found in $PATH'
+    ],
+    "rootless-tools": [
+        'Error: command required for rootless mode with multiple IDs: exec: "newuidmap": executable file'
+        " not found in $PATH"
+    ],
     "storage-driver": ["Error: 'overlay' is not supported over overlayfs, a mount_program is required"],
-    "apt-key": ["The following signatures couldn't be verified because the public key is not available: NO_PUBKEY"
-        " 0123456789ABCDEF"],
-    "apt-signature": ['At least one invalid signature was encountered.'],
-    "apt-clock": ['E: Release file for http://apt.example/InRelease is not valid yet (invalid for another 3h 2min 1s).'],
-    "rocm-apt-pin": ['rocm-hip-sdk : Depends: rocminfo (= 1.0.0.70200-1) but 5.7.1-3 is to be installed'],
-    "apt-conflict": ['clang-18 : Depends: libc6 (>= 2.38) but 2.31-0ubuntu9 is to be installed', 'E: Unable to correct problems, you have held broken packages.'],
-    "apt-package": ['E: Unable to locate package clang-99', "E: Version '1.2-3' for 'libnccl2' was not found"],
-    "apt-stale-index": ['E: Failed to fetch http://apt.example/pool/main/a/a_1.deb  404  Not Found'],
+    "apt-key": [
+        "The following signatures couldn't be verified because the public key is not available: NO_PUBKEY"
+        " 0123456789ABCDEF"
+    ],
+    "apt-signature": ["At least one invalid signature was encountered."],
+    "apt-clock": [
+        "E: Release file for http://apt.example/InRelease is not valid yet (invalid for another 3h 2min 1s)."
+    ],
+    "rocm-apt-pin": ["rocm-hip-sdk : Depends: rocminfo (= 1.0.0.70200-1) but 5.7.1-3 is to be installed"],
+    "apt-conflict": [
+        "clang-18 : Depends: libc6 (>= 2.38) but 2.31-0ubuntu9 is to be installed",
+        "E: Unable to correct problems, you have held broken packages.",
+    ],
+    "apt-package": ["E: Unable to locate package clang-99", "E: Version '1.2-3' for 'libnccl2' was not found"],
+    "apt-stale-index": ["E: Failed to fetch http://apt.example/pool/main/a/a_1.deb  404  Not Found"],
     "windows": ['** (MatchError) no match of right hand side value: {"aarch64", "windows"}'],
     "target-unknown": ['** (RuntimeError) expected XLA_TARGET to be one of "cpu", "cuda12", but got: "cuda120"'],
-    "archive-damaged": ['** (Mix) failed to extract xla archive, reason: :eof'],
-    "build-tools-missing": ['** (Mix) "make" not found in the path. If you have set the MAKE environment variable,', 'make: g++: No such file or directory'],
-    "erlang-headers": ['c_src/exla/ipc.h:3:10: fatal error: erl_nif.h: No such file or directory'],
-    "std-specialization": ["include/xla/a.h:9:8: error: 'is_unsigned' cannot be specialized: not allowed [-Winvalid-specialization]"],
-    "template-keyword": ['include/xla/b.h:4:2: error: a template argument list is expected after a name prefixed by the'
-        ' template keyword'],
-    "cxx17-missing": ['include/xla/shape.h:19:20: fatal error: string_view: No such file or directory', "g++: error: unrecognized command line option '-std=c++17'"],
-    "standard-headers": ["c_src/exla/exla.cc:1:10: fatal error: 'vector' file not found", 'xla/a.cc:1:10: fatal error: cstdint: No such file or directory'],
-    "c-headers": ['/usr/include/c++/12/cstdlib:75:15: fatal error: stdlib.h: No such file or directory'],
-    "exla-nvcc": ['c_src/exla/exla_cuda.cc:4:10: fatal error: cuda_runtime.h: No such file or directory'],
-    "exla-header": ['c_src/exla/exla_client.h:9:10: fatal error: xla/pjrt/pjrt_client.h: No such file or directory'],
-    "exla-link": ['/usr/bin/ld: cannot find -lxla_extension: No such file or directory'],
-    "exla-shadowed": ["c_src/exla/exla.cc:7:1: error: no type named 'X'\n/opt/homebrew/include/absl/base/config.h:9:1:"
-        " note: declared here"],
+    "archive-damaged": ["** (Mix) failed to extract xla archive, reason: :eof"],
+    "build-tools-missing": [
+        '** (Mix) "make" not found in the path. If you have set the MAKE environment variable,',
+        "make: g++: No such file or directory",
+    ],
+    "erlang-headers": ["c_src/exla/ipc.h:3:10: fatal error: erl_nif.h: No such file or directory"],
+    "std-specialization": [
+        "include/xla/a.h:9:8: error: 'is_unsigned' cannot be specialized: not allowed [-Winvalid-specialization]"
+    ],
+    "template-keyword": [
+        "include/xla/b.h:4:2: error: a template argument list is expected after a name prefixed by the template keyword"
+    ],
+    "cxx17-missing": [
+        "include/xla/shape.h:19:20: fatal error: string_view: No such file or directory",
+        "g++: error: unrecognized command line option '-std=c++17'",
+    ],
+    "standard-headers": [
+        "c_src/exla/exla.cc:1:10: fatal error: 'vector' file not found",
+        "xla/a.cc:1:10: fatal error: cstdint: No such file or directory",
+    ],
+    "c-headers": ["/usr/include/c++/12/cstdlib:75:15: fatal error: stdlib.h: No such file or directory"],
+    "exla-nvcc": ["c_src/exla/exla_cuda.cc:4:10: fatal error: cuda_runtime.h: No such file or directory"],
+    "exla-header": ["c_src/exla/exla_client.h:9:10: fatal error: xla/pjrt/pjrt_client.h: No such file or directory"],
+    "exla-link": ["/usr/bin/ld: cannot find -lxla_extension: No such file or directory"],
+    "exla-shadowed": [
+        "c_src/exla/exla.cc:7:1: error: no type named 'X'\n/opt/homebrew/include/absl/base/config.h:9:1:"
+        " note: declared here"
+    ],
     "exla-compile": ["c_src/exla/exla_client.cc:88:14: error: no member named 'Await' in 'xla::PjRtBuffer'"],
-    "lc-uuid": ['dyld[411]: missing LC_UUID load command'],
-    "xcode-licence": ['You have not agreed to the Xcode license agreements.'],
-    "apple-tools-missing": ['xcrun: error: invalid active developer path (/Library/Developer/CommandLineTools), missing xcrun'],
-    "xcode-missing": ['xcrun: error: SDK "macosx10.11" cannot be located', 'Error in fail: Could not determine Xcode version at all.'],
+    "lc-uuid": ["dyld[411]: missing LC_UUID load command"],
+    "xcode-licence": ["You have not agreed to the Xcode license agreements."],
+    "apple-tools-missing": [
+        "xcrun: error: invalid active developer path (/Library/Developer/CommandLineTools), missing xcrun"
+    ],
+    "xcode-missing": [
+        'xcrun: error: SDK "macosx10.11" cannot be located',
+        "Error in fail: Could not determine Xcode version at all.",
+    ],
     "macos-target": ["xla/a.cc:3:9: error: 'path' is unavailable: introduced in macOS 10.15"],
     "apple-zlib": ["/SDKs/MacOSX.sdk/usr/include/_stdio.h:318:7: error: expected identifier or '('"],
-    "macos-too-old": ['dlopen(a.so, 2): Symbol not found: __ZNSt3__1x Referenced from: b.so (which was built for Mac OS X 14.2)'],
-    "macos-architecture": ["dlopen(libexla.so, 0x0002): tried: 'libexla.so' (mach-o file, but is an incompatible architecture"
-        " (have 'x86_64', need 'arm64'))"],
-    "macos-signature": ['dlopen(libxla_extension.so, 0x0002): code signature invalid in <UUID>'],
-    "cuda-capability": ["nvcc fatal   : Unsupported gpu architecture 'compute_52'", 'clang: error: unsupported CUDA gpu architecture: sm_120'],
-    "cuda-host-compiler": ['crt/host_config.h:143:2: error: #error -- unsupported GNU version! gcc versions later than 13 are'
-        ' not supported!'],
-    "cuda-too-new": ['xla/a.h(9): error: no instance of overloaded function "cub::BlockLoad" matches the specified type'],
+    "macos-too-old": [
+        "dlopen(a.so, 2): Symbol not found: __ZNSt3__1x Referenced from: b.so (which was built for Mac OS X 14.2)"
+    ],
+    "macos-architecture": [
+        "dlopen(libexla.so, 0x0002): tried: 'libexla.so' (mach-o file, but is an incompatible architecture"
+        " (have 'x86_64', need 'arm64'))"
+    ],
+    "macos-signature": ["dlopen(libxla_extension.so, 0x0002): code signature invalid in <UUID>"],
+    "cuda-capability": [
+        "nvcc fatal   : Unsupported gpu architecture 'compute_52'",
+        "clang: error: unsupported CUDA gpu architecture: sm_120",
+    ],
+    "cuda-host-compiler": [
+        "crt/host_config.h:143:2: error: #error -- unsupported GNU version! gcc versions later than 13 are"
+        " not supported!"
+    ],
+    "cuda-too-new": [
+        'xla/a.h(9): error: no instance of overloaded function "cub::BlockLoad" matches the specified type'
+    ],
     "cuda-not-found": ["Could not find any cudnn.h, cudnn_version.h matching version '8' in any subdirectory:"],
     "ptx-newer-than-ptxas": ["ptxas /tmp/a.s, line 5; fatal   : Unsupported .version 8.5; current version is '8.2'"],
-    "link-too-big": ['ld.lld: error: a.o:(.text+0x9): relocation R_X86_64_PC32 out of range: 2247483648 is not in'
-        ' [-2147483648, 2147483647]'],
-    "link-not-pic": ["ld: liba.a(a.o): relocation R_X86_64_32 against `.rodata' can not be used when making a shared"
-        " object; recompile with -fPIC"],
-    "linker-missing": ["clang: error: invalid linker name in argument '-fuse-ld=lld'", "collect2: fatal error: cannot find 'ld'"],
-    "link-library": ['/usr/bin/ld: cannot find -lstdc++: No such file or directory', 'ld.lld: error: unable to find library -lnuma'],
-    "link-duplicate": ['ld.lld: error: duplicate symbol: xla::Shape::rank()', "b.cc:(.text+0x0): multiple definition of `f()'"],
+    "link-too-big": [
+        "ld.lld: error: a.o:(.text+0x9): relocation R_X86_64_PC32 out of range: 2247483648 is not in"
+        " [-2147483648, 2147483647]"
+    ],
+    "link-not-pic": [
+        "ld: liba.a(a.o): relocation R_X86_64_32 against `.rodata' can not be used when making a shared"
+        " object; recompile with -fPIC"
+    ],
+    "linker-missing": [
+        "clang: error: invalid linker name in argument '-fuse-ld=lld'",
+        "collect2: fatal error: cannot find 'ld'",
+    ],
+    "link-library": [
+        "/usr/bin/ld: cannot find -lstdc++: No such file or directory",
+        "ld.lld: error: unable to find library -lnuma",
+    ],
+    "link-duplicate": [
+        "ld.lld: error: duplicate symbol: xla::Shape::rank()",
+        "b.cc:(.text+0x0): multiple definition of `f()'",
+    ],
     "link-runtime": ["a.o:(.text+0x4): undefined reference to `std::__throw_bad_array_new_length()'"],
-    "link-undefined": ["a.cc:(.text+0x1f): undefined reference to `xla::Missing()'", 'ld.lld: error: undefined symbol: xla::Missing()'],
-    "driver-mismatch": ['Failed to initialize NVML: Driver/library version mismatch'],
-    "driver-too-old": ['INTERNAL: CUDA driver version is insufficient for CUDA runtime version'],
-    "driver-missing": [f'libcuda.so.1: {UNOPENED}'],
-    "cuda-no-device": ['E0101 10:00:00.000001 7 cuda_platform.cc:52] failed call to cuInit: CUDA_ERROR_NO_DEVICE'],
-    "cudnn-version": ['E0101 10:00:00.000001 7 cuda_dnn.cc:9] Loaded runtime CuDNN library: 9.1.0 but source was compiled'
-        ' with: 9.8.0.', 'libxla_extension.so: undefined symbol: cudnnGetLastErrorString'],
-    "cudnn-missing": [f'libcudnn.so.9: {UNOPENED}'],
-    "cuda-library-missing": [f'libcublas.so.12: {UNOPENED}'],
-    "cuda-mixed": ['libcusparse.so.12: undefined symbol: __nvJitLinkCreate_12_9, version libnvJitLink.so.12'],
-    "gpu-memory": ['** (RuntimeError) Out of memory while trying to allocate 8589934592 bytes.'],
-    "cudnn-start": ['Could not create cudnn handle: CUDNN_STATUS_NOT_INITIALIZED', '** (RuntimeError) DNN library initialization failed.'],
-    "gpu-library-failed": ['failed to create cublas handle: CUBLAS_STATUS_NOT_INITIALIZED'],
-    "libdevice-missing": ['** (RuntimeError) libdevice not found at ./libdevice.10.bc'],
+    "link-undefined": [
+        "a.cc:(.text+0x1f): undefined reference to `xla::Missing()'",
+        "ld.lld: error: undefined symbol: xla::Missing()",
+    ],
+    "driver-mismatch": ["Failed to initialize NVML: Driver/library version mismatch"],
+    "driver-too-old": ["INTERNAL: CUDA driver version is insufficient for CUDA runtime version"],
+    "driver-missing": [f"libcuda.so.1: {UNOPENED}"],
+    "cuda-no-device": ["E0101 10:00:00.000001 7 cuda_platform.cc:52] failed call to cuInit: CUDA_ERROR_NO_DEVICE"],
+    "cudnn-version": [
+        "E0101 10:00:00.000001 7 cuda_dnn.cc:9] Loaded runtime CuDNN library: 9.1.0 but source was compiled"
+        " with: 9.8.0.",
+        "libxla_extension.so: undefined symbol: cudnnGetLastErrorString",
+    ],
+    "cudnn-missing": [f"libcudnn.so.9: {UNOPENED}"],
+    "cuda-library-missing": [f"libcublas.so.12: {UNOPENED}"],
+    "cuda-mixed": ["libcusparse.so.12: undefined symbol: __nvJitLinkCreate_12_9, version libnvJitLink.so.12"],
+    "gpu-memory": ["** (RuntimeError) Out of memory while trying to allocate 8589934592 bytes."],
+    "cudnn-start": [
+        "Could not create cudnn handle: CUDNN_STATUS_NOT_INITIALIZED",
+        "** (RuntimeError) DNN library initialization failed.",
+    ],
+    "gpu-library-failed": ["failed to create cublas handle: CUBLAS_STATUS_NOT_INITIALIZED"],
+    "libdevice-missing": ["** (RuntimeError) libdevice not found at ./libdevice.10.bc"],
     "ptxas-too-old": ["ptxas fatal   : Value 'sm_120' is not defined for option 'gpu-name'"],
-    "ptxas-missing": ["NOT_FOUND: Couldn't find a suitable version of ptxas. The following locations were considered: ./bin/ptxas"],
+    "ptxas-missing": [
+        "NOT_FOUND: Couldn't find a suitable version of ptxas. The following locations were considered: ./bin/ptxas"
+    ],
     "card-too-new": ["'sm_120' is not a recognized processor for this target (ignoring processor)"],
-    "nccl-failed": ['INTERNAL: NCCL operation ncclGroupEnd() failed: unhandled system error'],
-    "rocm-no-device": ['E0101 10:00:00.000001 7 rocm_platform.cc:50] failed call to hipInit: HIP_ERROR_NoDevice'],
-    "rocm-fault": ['Memory access fault by GPU node-1 (Agent handle: 0x55d0) on address 0x7f00. Reason: Page not present.'],
-    "miopen-failed": ['MIOpen Error: sqlite_db.cpp:220: Internal error while accessing SQLite database: unable to open'
-        ' database file'],
-    "jit-symbol": ['JIT session error: Symbols not found: [ __extendhfsf2 ]'],
-    "custom-call-missing": ['** (RuntimeError) No FFI handler registered for qr_cpu_custom_call_f32 on a platform Host'],
-    "illegal-instruction": ['Illegal instruction (core dumped)'],
+    "nccl-failed": ["INTERNAL: NCCL operation ncclGroupEnd() failed: unhandled system error"],
+    "rocm-no-device": ["E0101 10:00:00.000001 7 rocm_platform.cc:50] failed call to hipInit: HIP_ERROR_NoDevice"],
+    "rocm-fault": [
+        "Memory access fault by GPU node-1 (Agent handle: 0x55d0) on address 0x7f00. Reason: Page not present."
+    ],
+    "miopen-failed": [
+        "MIOpen Error: sqlite_db.cpp:220: Internal error while accessing SQLite database: unable to open database file"
+    ],
+    "jit-symbol": ["JIT session error: Symbols not found: [ __extendhfsf2 ]"],
+    "custom-call-missing": [
+        "** (RuntimeError) No FFI handler registered for qr_cpu_custom_call_f32 on a platform Host"
+    ],
+    "illegal-instruction": ["Illegal instruction (core dumped)"],
     "host-memory": ['eheap_alloc: Cannot allocate 6801972448 bytes of memory (of type "heap").'],
-    "vm-crash": ['erts_dcpus_2[4242]: segfault at 7f3c0a7fdff8 ip 00007f3c5e1 sp 00007f3c0a7fe000 error 6', 'Segmentation fault      (core dumped) mix test'],
-    "tpu-unavailable": ['ABORTED: The TPU is already in use by process with pid 4242.'],
+    "vm-crash": [
+        "erts_dcpus_2[4242]: segfault at 7f3c0a7fdff8 ip 00007f3c5e1 sp 00007f3c0a7fe000 error 6",
+        "Segmentation fault      (core dumped) mix test",
+    ],
+    "tpu-unavailable": ["ABORTED: The TPU is already in use by process with pid 4242."],
     "python-module": ["ModuleNotFoundError: No module named 'numpy'"],
-    "python-version": ['Could not find requirements_lock.txt file matching specified Python version.'],
+    "python-version": ["Could not find requirements_lock.txt file matching specified Python version."],
     "compiler-missing": ["gcc: fatal error: cannot execute 'cc1plus': execvp: No such file or directory"],
     "assembler-too-old": ["/tmp/ccA.s:91: Error: no such instruction: `vpdpbusd %ymm2,%ymm1,%ymm0'"],
     "compiler-flag": ["clang: error: unknown argument: '-fno-canonical-system-headers'"],
     "compiler-too-new": ["external/a/a.h:31:3: error: 'uint64_t' does not name a type"],
-    "warning-as-error": ["external/upb/upb.c:9:3: error: defining a type within 'offsetof' is an extension"
-        " [-Werror,-Wgnu-offsetof-extensions]"],
-    "system-header": ["external/a/a.cc:7:1: error: no member named 'X'\n/usr/local/include/absl/base/config.h:9:1: note:"
-        " declared here"],
-    "protobuf-mismatch": ['xla/a.pb.h:17:2: error: #error This file was generated by an older version of protoc which is'],
-    "musl": ['Error loading shared library ld-linux-x86-64.so.2: No such file or directory'],
-    "static-tls": ['libgomp.so.1: cannot allocate memory in static TLS block'],
-    "archive-not-beside": [f'libxla_extension.so: {UNOPENED}', 'dlopen(libexla.so, 0x0002): Library not loaded: @rpath/libxla_extension.so'],
-    "nif-missing": [f'/app/priv/libexla.so: {UNOPENED}'],
-    "nif-stale": ['/app/priv/libexla.so: undefined symbol: _ZN3xla5ShapeD1Ev'],
+    "warning-as-error": [
+        "external/upb/upb.c:9:3: error: defining a type within 'offsetof' is an extension"
+        " [-Werror,-Wgnu-offsetof-extensions]"
+    ],
+    "system-header": [
+        "external/a/a.cc:7:1: error: no member named 'X'\n/usr/local/include/absl/base/config.h:9:1: note:"
+        " declared here"
+    ],
+    "protobuf-mismatch": [
+        "xla/a.pb.h:17:2: error: #error This file was generated by an older version of protoc which is"
+    ],
+    "musl": ["Error loading shared library ld-linux-x86-64.so.2: No such file or directory"],
+    "static-tls": ["libgomp.so.1: cannot allocate memory in static TLS block"],
+    "archive-not-beside": [
+        f"libxla_extension.so: {UNOPENED}",
+        "dlopen(libexla.so, 0x0002): Library not loaded: @rpath/libxla_extension.so",
+    ],
+    "nif-missing": [f"/app/priv/libexla.so: {UNOPENED}"],
+    "nif-stale": ["/app/priv/libexla.so: undefined symbol: _ZN3xla5ShapeD1Ev"],
     "library-missing": [f"Failed to load NIF library /app/priv/libexla: 'libnuma.so.1: {UNOPENED}'"],
     "bazel-missing": ["/bin/sh: 4: bazel: not found"],
     "git-transfer": ["error: RPC failed; curl 92 HTTP/2 stream 0 was not closed cleanly"],

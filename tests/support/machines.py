@@ -74,7 +74,13 @@ class Machine(Sysroot):
 
     def nvidia(self, cuda=12):
         self.driver("580.65.06", "8.6")
-        for name in [*CUDA[cuda], "libcuda.so.1", "libcudnn.so.9.12.0", "libnccl.so.2.27.3", "libnvshmem_host.so.3.3.9"]:
+        for name in [
+            *CUDA[cuda],
+            "libcuda.so.1",
+            "libcudnn.so.9.12.0",
+            "libnccl.so.2.27.3",
+            "libnvshmem_host.so.3.3.9",
+        ]:
             self.library(name)
         self.ptxas("12.9" if cuda == 12 else "13.0")
         self.put("usr/local/cuda/nvvm/libdevice/libdevice.10.bc")

@@ -182,8 +182,10 @@ const struct command audit_command = {
     .section = "Archives",
     .operands = "PATH...",
     .summary = "Check that an archive, a folder or a library is sound, and will load",
-    .description = "A PATH is an archive, an unpacked folder or one library. It reads the ELF or Mach-O libraries, for any processor, and applies the rules "
-                   "that the recipe gives the archive's name. A lone library for this machine is always checked as with --host. Nothing is run. Each finding names the "
+    .description = "A PATH is an archive, an unpacked folder or one library. It reads the ELF or Mach-O libraries, for "
+                   "any processor, and applies the rules "
+                   "that the recipe gives the archive's name. A lone library for this machine is always checked as "
+                   "with --host. Nothing is run. Each finding names the "
                    "file, the fact and the fix. Errors give exit status 5.",
     .examples = WORDS("xlabuild audit builds/output/*/cache/*/build/*",
                       "xlabuild audit --host " EXAMPLE_ARCHIVE("cuda12") "  # will it load here?",

@@ -150,7 +150,8 @@ const struct command build_command = {
     .summary = "Build an archive on this host, without a container",
     .description =
         "The steps of 'docker' with this host's compiler, as macOS needs. The archive lands under XLA_CACHE_DIR, "
-        "unless --output-dir is given. Point EXLA at it with 'xlabuild env', and not with XLA_BUILD=true, which makes the xla package build over it.",
+        "unless --output-dir is given. Point EXLA at it with 'xlabuild env', and not with XLA_BUILD=true, which makes "
+        "the xla package build over it.",
     .examples = WORDS("xlabuild build", "xlabuild build cpu --mode dbg", "xlabuild build cpu --source ../xla"),
     .most_operands = 1,
     .groups = GROUPS(HOST_GROUPS, {"How far", how_far_options}),

@@ -43,7 +43,8 @@ static bool report(const struct variant *variant, const struct checks *checks, b
         output_json(result);
     else
         use_print_checks(checks);
-    return !problems || error_set(err, STATUS_HOST, "%zu problem%s would stop %s", problems, problems == 1 ? "" : "s", stopped);
+    return !problems ||
+           error_set(err, STATUS_HOST, "%zu problem%s would stop %s", problems, problems == 1 ? "" : "s", stopped);
 }
 
 static bool for_build(const struct invocation *call, struct build_options *options, struct error *err)
@@ -97,7 +98,8 @@ static bool choose_subject(const struct invocation *call, struct recipe *recipe,
     struct variant variant;
     if (!use_variant(recipe, operand, host, &variant, err))
         return false;
-    struct built_query query = {recipe, &variant, options->mode ?: "opt", NULL, &runtime_host_amd(host)->rocm, &call->store};
+    struct built_query query = {recipe,      &variant, options->mode ?: "opt", NULL, &runtime_host_amd(host)->rocm,
+                                &call->store};
     auto_built_archive struct built_archive built = {0};
     auto_error struct error none = {0};
     if (!imagined && built_find(&query, &built, &none))
@@ -115,15 +117,18 @@ static bool for_runtime(const struct invocation *call, struct doctor_args *args,
     complete_options(call, &args->build);
     auto_free char *by_project = NULL;
     mix_project_choose(args->build.recipe, &by_project, &no_project);
-    if (!recipe_load(by_project ?: args->build.recipe, &recipe, err) || !choose_subject(call, &recipe, &host, &subject, err))
+    if (!recipe_load(by_project ?: args->build.recipe, &recipe, err) ||
+        !choose_subject(call, &recipe, &host, &subject, err))
         return false;
     if (subject.path)
         log_info("checking this machine against '%s'", subject.path);
     else
-        log_info("checking this machine against '%s' of the recipe %s; --archive names an archive", subject.variant.target, recipe.name);
+        log_info("checking this machine against '%s' of the recipe %s; --archive names an archive",
+                 subject.variant.target, recipe.name);
     runtime_check(&subject, &host, &checks);
     auto_free char *stopped = xformat("'%s' from running here", subject.variant.target);
-    return runtime_check_loading(&subject, &checks, err) && report(&subject.variant, &checks, args->build.json, stopped, err);
+    return runtime_check_loading(&subject, &checks, err) &&
+           report(&subject.variant, &checks, args->build.json, stopped, err);
 }
 
 static bool run(const struct invocation *call, struct error *err)
@@ -134,8 +139,13 @@ static bool run(const struct invocation *call, struct error *err)
 
 static const struct option_spec options[] = {
     {.name = "host", .help = "Check for 'xlabuild build', without a container", BIND(struct build_options, on_host)},
-    {.name = "runtime", .help = "Check that this machine can use the target, instead of building it", BIND(struct doctor_args, runtime)},
-    {.name = "archive", .value = "FILE", .help = "The same for this archive (default: XLA_ARCHIVE_PATH, else the last build)", BIND(struct doctor_args, archive)},
+    {.name = "runtime",
+     .help = "Check that this machine can use the target, instead of building it",
+     BIND(struct doctor_args, runtime)},
+    {.name = "archive",
+     .value = "FILE",
+     .help = "The same for this archive (default: XLA_ARCHIVE_PATH, else the last build)",
+     BIND(struct doctor_args, archive)},
     COMPILER_OPTION(struct doctor_args),
     JSON_OPTION(struct build_options),
     {0},
@@ -148,8 +158,11 @@ const struct command doctor_command = {
     .summary = "Check that this machine can finish a build, or run its result",
     .description =
         "Checks the engine, its mounts, emulation, memory, disks, programs and GPUs, and gives the fix for each "
-        "problem. It exits 3 if one would stop the build. Pass the options that the build will have.\n\nWith --runtime it checks what using an archive takes: the C++ compiler, the processor, the GPU, its driver and its libraries.",
-    .examples = WORDS("xlabuild doctor rocm", "xlabuild doctor cpu --host --json", "xlabuild doctor --runtime  # will EXLA work here?"),
+        "problem. It exits 3 if one would stop the build. Pass the options that the build will have.\n\nWith --runtime "
+        "it checks what using an archive takes: the C++ compiler, the processor, the GPU, its driver and its "
+        "libraries.",
+    .examples = WORDS("xlabuild doctor rocm", "xlabuild doctor cpu --host --json",
+                      "xlabuild doctor --runtime  # will EXLA work here?"),
     .most_operands = 1,
     .groups = GROUPS(CONTAINER_GROUPS, {.options = options}),
     .args_size = sizeof(struct doctor_args),

@@ -56,7 +56,8 @@ static void print(const struct env_args *args, const struct subject *subject, co
         use_print_variables(variables, args->shell);
 }
 
-static bool for_archive(const struct invocation *call, struct recipe *recipe, struct runtime_host *host, struct error *err)
+static bool for_archive(const struct invocation *call, struct recipe *recipe, struct runtime_host *host,
+                        struct error *err)
 {
     const struct env_args *args = call->args;
     auto_subject struct subject subject = {0};
@@ -66,7 +67,8 @@ static bool for_archive(const struct invocation *call, struct recipe *recipe, st
         return false;
     const char *rocm = subject_variable(&subject, "rocm_version");
     if (rocm && !rocm_loads(json_at(subject.settings, "rocm"), rocm, &runtime_host_amd(host)->rocm))
-        log_warn("this archive is for ROCm %s, and will not load with this machine's %s", rocm, host->facts.rocm.version);
+        log_warn("this archive is for ROCm %s, and will not load with this machine's %s", rocm,
+                 host->facts.rocm.version);
     auto_free char *folder = prepared_folder(&call->store, recipe->version);
     auto_free char *name = origin_archive_name(subject.info) ?: variant_archive_name(recipe, &subject.variant);
     auto_free char *path = NULL;
@@ -76,7 +78,8 @@ static bool for_archive(const struct invocation *call, struct recipe *recipe, st
     return true;
 }
 
-static bool for_build(const struct invocation *call, const struct recipe *recipe, struct runtime_host *host, struct error *err)
+static bool for_build(const struct invocation *call, const struct recipe *recipe, struct runtime_host *host,
+                      struct error *err)
 {
     const struct env_args *args = call->args;
     struct platform platform;
@@ -90,7 +93,8 @@ static bool for_build(const struct invocation *call, const struct recipe *recipe
         !version_read("ROCm", args->rocm_version, &rocm_version, err))
         return false;
 
-    struct built_query query = {recipe, &variant, args->mode, rocm_version, &runtime_host_amd(host)->rocm, &call->store};
+    struct built_query query = {recipe,      &variant, args->mode, rocm_version, &runtime_host_amd(host)->rocm,
+                                &call->store};
     auto_built_archive struct built_archive archive = {0};
     auto_free char *path = NULL;
     if (!built_find(&query, &archive, err) || !built_content_path(&archive, &path, err))
@@ -100,7 +104,8 @@ static bool for_build(const struct invocation *call, const struct recipe *recipe
         runtime_host_nvidia(host);
     bool has_cards = json_text(settings, "variables.gfx") ? host->facts.card_count > 0 : host->driver != NULL;
     auto_subject struct subject subject = {0};
-    if (!(has_cards ? subject_read(&subject, recipe, &variant, path, err) : subject_make(&subject, recipe, &variant, path, NULL, err)))
+    if (!(has_cards ? subject_read(&subject, recipe, &variant, path, err)
+                    : subject_make(&subject, recipe, &variant, path, NULL, err)))
         return false;
     print(args, &subject, path, json_at(archive.state, "run_env"), host);
     return true;
@@ -116,7 +121,10 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "archive", .value = "FILE", .help = "This archive, such as a copied or fetched one, instead of the last build", BIND(struct env_args, archive)},
+    {.name = "archive",
+     .value = "FILE",
+     .help = "This archive, such as a copied or fetched one, instead of the last build",
+     BIND(struct env_args, archive)},
     RECIPE_OPTION(struct env_args),
     OUTPUT_DIR_OPTION,
     {.name = "mode",
@@ -143,8 +151,10 @@ const struct command env_command = {
     .operands = "[TARGET]",
     .summary = "Print the shell lines that point EXLA at an archive",
     .description = "EXLA notices a new archive only by its path, so the path holds the archive's checksum. It lies in "
-                   "by-content/ beside the build's log, or with --archive under XLA_CACHE_DIR, and stays when the archive is built again. The lines "
-                   "also set what this machine's AMD cards need and the Erlang VM's stack sizes. It warns if the archive has no code for a card.",
+                   "by-content/ beside the build's log, or with --archive under XLA_CACHE_DIR, and stays when the "
+                   "archive is built again. The lines "
+                   "also set what this machine's AMD cards need and the Erlang VM's stack sizes. It warns if the "
+                   "archive has no code for a card.",
     .examples = WORDS("xlabuild env rocm  # to apply it: eval \"$(xlabuild env rocm)\"",
                       "xlabuild env --archive xla_extension.tar.gz  # one from another machine",
                       "xlabuild env cpu --shell fish  # and pipe that into 'source'"),

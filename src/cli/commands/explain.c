@@ -69,7 +69,8 @@ const struct command explain_command = {
     .section = "Diagnose",
     .operands = "[LOG]",
     .summary = "Find the first real cause of failure in a log, and its fix",
-    .description = "The log may come from xlabuild, Bazel, Docker, Podman, Mix, a CI job or a program that uses EXLA, and may be compressed, "
+    .description = "The log may come from xlabuild, Bazel, Docker, Podman, Mix, a CI job or a program that uses EXLA, "
+                   "and may be compressed, "
                    "or a zip of logs such as GitHub gives. "
                    "Without LOG it reads what is piped in, or else the newest build's log. "
                    "The exit status is 0 whenever the log could be read.",

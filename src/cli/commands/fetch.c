@@ -7,7 +7,8 @@
 
 #include <stdio.h>
 
-struct fetch fetch_from_args(const struct fetch_args *args, const struct release_context *context, const struct store *store)
+struct fetch fetch_from_args(const struct fetch_args *args, const struct release_context *context,
+                             const struct store *store)
 {
     return (struct fetch){.recipe = &context->recipe,
                           .store = *store,
@@ -104,7 +105,8 @@ const struct command fetch_command = {
     .examples = WORDS("xlabuild fetch", "xlabuild fetch cuda12 --platform aarch64-linux-gnu",
                       "xlabuild fetch rocm --repo acme/xla"),
     .most_operands = 1,
-    .groups = GROUPS({.options = options}, {.options = fetch_source_options}, RELEASE_GROUPS(default_repository_options)),
+    .groups =
+        GROUPS({.options = options}, {.options = fetch_source_options}, RELEASE_GROUPS(default_repository_options)),
     .args_size = sizeof(struct fetch_args),
     .defaults = &(const struct fetch_args){.release = RELEASE_ARGS_DEFAULT},
     .run = run,

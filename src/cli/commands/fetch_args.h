@@ -15,4 +15,5 @@ struct fetch_args {
 extern const struct option_spec fetch_source_options[];
 
 /* All but its variant. */
-struct fetch fetch_from_args(const struct fetch_args *args, const struct release_context *context, const struct store *store);
+struct fetch fetch_from_args(const struct fetch_args *args, const struct release_context *context,
+                             const struct store *store);

@@ -73,8 +73,10 @@ static bool choose(struct setup *setup, struct error *err)
     auto_free char *name = origin_archive_name(setup->subject.info);
     if (!name || variant_from_archive_name(recipe, name, &setup->variant))
         return true;
-    error_set(err, STATUS_USAGE, "'%s' is %s, which is no archive of the recipe '%s'", args->archive, name, recipe->name);
-    return error_hint(err, "EXLA compiles only against the version that mix.lock has; leave out --archive to get that one");
+    error_set(err, STATUS_USAGE, "'%s' is %s, which is no archive of the recipe '%s'", args->archive, name,
+              recipe->name);
+    return error_hint(err,
+                      "EXLA compiles only against the version that mix.lock has; leave out --archive to get that one");
 }
 
 /* All that decides which archive is taken. */
@@ -90,8 +92,16 @@ static bool digest_request(struct setup *setup, struct error *err)
         return false;
     auto_free char *recipe = json_pretty(setup->context.recipe.json);
     auto_free char *name = variant_name(&setup->variant);
-    const char *const fields[] = {recipe, name, archive, checksums, args->fetch.base_url, release->repo, release->tag,
-                                  release->release_id, release->access.api_url, config_variable("XLA_ARCHIVE_URL")};
+    const char *const fields[] = {recipe,
+                                  name,
+                                  archive,
+                                  checksums,
+                                  args->fetch.base_url,
+                                  release->repo,
+                                  release->tag,
+                                  release->release_id,
+                                  release->access.api_url,
+                                  config_variable("XLA_ARCHIVE_URL")};
     struct sha256 hash = {0};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         sha256_add_field(&hash, fields[i] ?: "");
@@ -178,7 +188,8 @@ static bool obtain(struct setup *setup, struct error *err)
     if (fetched.path && fits(setup, config_variable("XLA_ARCHIVE_URL") ? "XLA_ARCHIVE_URL" : "release"))
         return true;
 
-    struct built_query query = {recipe, &setup->variant, "opt", NULL, &runtime_host_amd(&setup->host)->rocm, &setup->call->store};
+    struct built_query query = {
+        recipe, &setup->variant, "opt", NULL, &runtime_host_amd(&setup->host)->rocm, &setup->call->store};
     auto_built_archive struct built_archive last = {0};
     auto_error struct error none = {0};
     if (built_find(&query, &last, &none) && subject_read(&setup->subject, recipe, &setup->variant, last.path, &none) &&
@@ -213,10 +224,10 @@ static void print_result(struct setup *setup, const char *outcome, const char *p
         use_print_variables(variables, setup->args->shell);
         return;
     }
-    json_auto_t *result = json_pack("{ss ss ss ss ss? so so so}", "outcome", outcome, "recipe", setup->context.recipe.name,
-                                    "target", setup->variant.target, "platform", setup->variant.platform.name, "source",
-                                    setup->source, "archive", json_from_text(path), "checks", use_checks_json(&setup->checks),
-                                    "variables", use_variables_json(variables));
+    json_auto_t *result = json_pack(
+        "{ss ss ss ss ss? so so so}", "outcome", outcome, "recipe", setup->context.recipe.name, "target",
+        setup->variant.target, "platform", setup->variant.platform.name, "source", setup->source, "archive",
+        json_from_text(path), "checks", use_checks_json(&setup->checks), "variables", use_variables_json(variables));
     output_json(result);
 }
 
@@ -231,7 +242,7 @@ static bool test(const struct setup *setup, const char *path, struct error *err)
         log_warn("the recipe '%s' has no test, so the archive was checked but not run", setup->context.recipe.name);
         return true;
     }
-    log_info("testing the archive: compiling a program against it takes a minute or two");
+    log_info("testing the archive: compiling a program against it takes a few minutes");
     return host_test_run(&setup->context.recipe, &setup->variant, path, setup->args->compiler, err);
 }
 
@@ -249,10 +260,13 @@ static bool finish(struct setup *setup, struct error *err)
     auto_free char *name = variant_archive_name(&setup->context.recipe, &setup->variant);
     auto_free char *path = NULL;
     if (!sha256_file(setup->subject.path, sha256, err) ||
-        !built_name_by_content(setup->folder, setup->subject.path, name, sha256, &path, err) || !test(setup, path, err) ||
-        !prepared_write(setup->folder, setup->request, &(struct prepared){path, sha256, setup->source, machine, setup->subject.info}, err))
+        !built_name_by_content(setup->folder, setup->subject.path, name, sha256, &path, err) ||
+        !test(setup, path, err) ||
+        !prepared_write(setup->folder, setup->request,
+                        &(struct prepared){path, sha256, setup->source, machine, setup->subject.info}, err))
         return false;
-    log_info("the archive %s; evaluate these lines, then run 'mix compile'", has_test(setup) ? "passed its test" : "is ready");
+    log_info("the archive %s; evaluate these lines, then run 'mix compile'",
+             has_test(setup) ? "passed its test" : "is ready");
     print_result(setup, has_test(setup) ? "tested" : "checked", path);
     return true;
 }
@@ -324,9 +338,14 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "archive", .value = "FILE", .help = "Take this archive, instead of fetching or building one", BIND(struct setup_args, archive)},
+    {.name = "archive",
+     .value = "FILE",
+     .help = "Take this archive, instead of fetching or building one",
+     BIND(struct setup_args, archive)},
     {.name = "no-build", .help = "Fail if no archive fits, instead of building one", BIND(struct setup_args, no_build)},
-    {.name = "force", .help = "Look for the archive and test it again, although nothing has changed", BIND(struct setup_args, force)},
+    {.name = "force",
+     .help = "Look for the archive and test it again, although nothing has changed",
+     BIND(struct setup_args, force)},
     COMPILER_OPTION(struct setup_args),
     SHELL_OPTION(struct setup_args),
     OUTPUT_DIR_OPTION,
@@ -340,7 +359,8 @@ const struct command setup_command = {
     .operands = "[TARGET]",
     .summary = "Get and test the archive for this Mix project and this machine",
     .description =
-        "Takes the version from mix.lock, and the target from the GPU and its driver unless TARGET or XLA_TARGET names one. "
+        "Takes the version from mix.lock, and the target from the GPU and its driver unless TARGET or XLA_TARGET names "
+        "one. "
         "It fetches the archive, or builds one if none fits. Then it checks what the archive needs here, tests it, and "
         "prints the shell lines that point EXLA at it.\n\nIt installs nothing: where something is missing, it prints "
         "the command for this distribution and exits 3. A second run uses no network, and tests again only if the "

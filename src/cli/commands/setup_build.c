@@ -16,8 +16,8 @@ char *setup_build_estimate(const json_t *settings, int jobs)
         return xstrdup("a time that the recipe does not state");
     long minutes = (long)(seconds / 60 / jobs) + 1;
     long amount = minutes < 90 ? minutes : (minutes + 30) / 60;
-    return xformat("about %ld %s%s with %d job%s", amount, minutes < 90 ? "minute" : "hour", amount == 1 ? "" : "s", jobs,
-                   jobs == 1 ? "" : "s");
+    return xformat("about %ld %s%s with %d job%s", amount, minutes < 90 ? "minute" : "hour", amount == 1 ? "" : "s",
+                   jobs, jobs == 1 ? "" : "s");
 }
 
 static bool build_with(const struct build_options *options, const struct engine *engine, const struct recipe *recipe,
@@ -39,8 +39,8 @@ static bool build_with(const struct build_options *options, const struct engine 
         return true;
 
     auto_free char *estimate = setup_build_estimate(plan.stated, jobs_choose(&plan, engine));
-    log_warn("building '%s' %s; a first build takes %s. If you stop it, 'xlabuild setup' goes on from there", plan.slot.name,
-             options->on_host ? "on this host" : "in a container", estimate);
+    log_warn("building '%s' %s; a first build takes %s. If you stop it, 'xlabuild setup' goes on from there",
+             plan.slot.name, options->on_host ? "on this host" : "in a container", estimate);
     struct build_report report;
     if (!pipeline_run(&plan, options->time_limit > 0 ? clock_seconds() + options->time_limit : 0, &report, err))
         return false;
@@ -57,7 +57,8 @@ bool setup_build(const struct recipe *recipe, const struct variant *variant, con
     struct build_options *options = call.args;
     auto_engine struct engine engine = {0};
     auto_error struct error no_engine = {0};
-    options->on_host = !text_equal(variant->platform.abi, "gnu") || !doctor_find_engine(options->engine, &engine, &no_engine);
+    options->on_host =
+        !text_equal(variant->platform.abi, "gnu") || !doctor_find_engine(options->engine, &engine, &no_engine);
     if (no_engine.message)
         log_info("%s", no_engine.message);
 
@@ -74,5 +75,6 @@ bool setup_build(const struct recipe *recipe, const struct variant *variant, con
     done = done && signals_check(err) &&
            build_with(options, options->on_host ? NULL : &engine, recipe, variant, host, checks, built, err);
     options_release(docker, &call);
-    return done || error_context(err, "%s '%s'", error_is_stop(err) ? "did not finish" : "cannot build", variant->target);
+    return done ||
+           error_context(err, "%s '%s'", error_is_stop(err) ? "did not finish" : "cannot build", variant->target);
 }
