@@ -118,7 +118,8 @@ def test_it_builds_what_is_not_released_after_saying_how_long(in_engine, engine,
 
 
 @needs_x86
-def test_nothing_is_built_that_could_not_run_here(xlabuild, machine):
+def test_nothing_is_built_that_could_not_run_here(xlabuild, machine, site):
+    publish(site, xla_archive(xlabuild.home))
     machine.amd().remove("opt/rocm/lib/libMIOpen*")
     done = xlabuild("setup", status=3)
     assert "install miopen-hip" in done.stderr and "first build" not in done.stderr

@@ -37,7 +37,7 @@ def test_help_goes_to_stdout(xlabuild, words):
         (["docker", "demo"], "'cpu --recipe demo'"),
         (["docker", "gfx1100"], "'rocm --gfx gfx1100'"),
         (["docker", "rocm-6.4"], "'rocm --rocm-version 6.4'"),
-        (["docker", "rocm", "--gfx", "RX 7900"], "gfx1100 (RX 7900"),
+        (["docker", "rocm", "--gfx", "RX 9999"], "a product such as"),
         (["docker", "rocm", "--gfx", "1100"], "did you mean gfx1100"),
         (["docker", "metal"], "choose from: cpu, "),
         (["docker", "sparc-linux-gnu-cpu"], "such as aarch64-linux-gnu-cpu"),
