@@ -110,12 +110,14 @@ static void check_library(const struct subject *subject, const struct runtime_li
         else if (!first)
             first = steal(path);
     }
-    if (missing.count || !first) {
+    if (missing.count) {
         auto_free char *names = strlist_join(&missing, ", ");
         checks_add(checks, library->name, CHECK_PROBLEM, xformat("the loader does not find %s", names),
                    how_to_get_libraries(subject, &missing));
         return;
     }
+    if (!first)
+        return;
     auto_free char *version = gpu_library_version(first, library->header, &library->macros);
     /* A later patch release adds nothing that an archive could need. */
     auto_free char *oldest = library->oldest ? version_series(library->oldest) : NULL;

@@ -63,7 +63,10 @@ bool pattern_find(const struct pattern *pattern, const char *line, struct patter
     return true;
 }
 
-_Static_assert(MOST_PATTERNS *KEY_LENGTH < UINT16_MAX, "a state's number fits in 16 bits");
+/* With a power of two, the search needs no multiplication. */
+enum { BYTE_CLASSES = 64 };
+
+_Static_assert(UINT16_MAX / KEY_LENGTH > MOST_PATTERNS, "a state's number fits in 16 bits");
 
 struct key {
     unsigned char bytes[KEY_LENGTH + 1];
@@ -81,16 +84,20 @@ static struct key key_of(const struct pattern *pattern)
     return key;
 }
 
-/* Both cases of a letter share a class, and class 0 is every byte that no literal has. Returns the keys' length. */
+/*
+ * Both cases of a letter share a class, and class 0 is every byte that no literal has. Once the classes run out, bytes
+ * share them, which only adds candidates. Returns the keys' length.
+ */
 static size_t assign_classes(struct pattern_index *index, const struct pattern *patterns, size_t count)
 {
     size_t length = 0;
-    index->classes = 1;
+    size_t given = 0;
     for (size_t i = 0; i < count; i++) {
         struct key key = key_of(&patterns[i]);
         for (const unsigned char *at = key.bytes; *at; at++, length++)
             if (!index->class_of[*at])
-                index->class_of[tolower(*at)] = index->class_of[toupper(*at)] = (uint8_t)index->classes++;
+                index->class_of[tolower(*at)] = index->class_of[toupper(*at)] =
+                    (uint8_t)(1 + given++ % (BYTE_CLASSES - 1));
     }
     return length;
 }
@@ -109,7 +116,7 @@ static void build_trie(struct pattern_index *index, const struct pattern *patter
         uint16_t state = 0;
         struct key key = key_of(&patterns[i]);
         for (const unsigned char *at = key.bytes; *at; at++) {
-            uint16_t *next = &index->next[state * index->classes + index->class_of[*at]];
+            uint16_t *next = &index->next[(size_t)state * BYTE_CLASSES + index->class_of[*at]];
             if (!*next)
                 *next = states++;
             state = *next;
@@ -132,9 +139,9 @@ static void link_suffixes(struct pattern_index *index, size_t states)
         else
             index->found[state] = index->found[suffix[state]];
 
-        for (size_t symbol = 0; symbol < index->classes; symbol++) {
-            uint16_t *next = &index->next[state * index->classes + symbol];
-            uint16_t inherited = state ? index->next[suffix[state] * index->classes + symbol] : 0;
+        for (size_t symbol = 0; symbol < BYTE_CLASSES; symbol++) {
+            uint16_t *next = &index->next[(size_t)state * BYTE_CLASSES + symbol];
+            uint16_t inherited = state ? index->next[(size_t)suffix[state] * BYTE_CLASSES + symbol] : 0;
             if (*next) {
                 suffix[*next] = inherited;
                 queue[tail++] = *next;
@@ -149,7 +156,7 @@ void pattern_index_build(struct pattern_index *index, const struct pattern *patt
 {
     *index = (struct pattern_index){0};
     size_t states = 1 + assign_classes(index, patterns, count);
-    index->next = xcalloc(states * index->classes, sizeof *index->next);
+    index->next = xcalloc(states * BYTE_CLASSES, sizeof *index->next);
     index->found = xcalloc(states, sizeof *index->found);
     index->bits = xcalloc(count + 1, sizeof *index->bits);
     build_trie(index, patterns, count);
@@ -161,7 +168,7 @@ struct pattern_bits pattern_index_search(const struct pattern_index *index, cons
     struct pattern_bits bits = {0};
     size_t state = 0;
     for (const unsigned char *at = (const unsigned char *)line; *at; at++) {
-        state = index->next[state * index->classes + index->class_of[*at]];
+        state = index->next[state * BYTE_CLASSES + index->class_of[*at]];
         if (index->found[state])
             add_bits(&bits, &index->bits[index->found[state]]);
     }

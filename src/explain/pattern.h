@@ -28,7 +28,7 @@ struct pattern_match {
 void pattern_compile(const char *source, struct pattern *pattern);
 bool pattern_find(const struct pattern *pattern, const char *line, struct pattern_match *match);
 
-enum { MOST_PATTERNS = 1024, KEY_LENGTH = 14 };
+enum { MOST_PATTERNS = 1024, KEY_LENGTH = 11 };
 
 /* Bit n stands for pattern n. */
 struct pattern_bits {
@@ -38,7 +38,6 @@ struct pattern_bits {
 /* An Aho-Corasick automaton over the first KEY_LENGTH bytes of each pattern's longest literal. */
 struct pattern_index {
     uint8_t class_of[256];
-    size_t classes;
     uint16_t *next;  /* by state and class */
     uint16_t *found; /* by state: an entry of .bits, where entry 0 is empty */
     struct pattern_bits *bits;

@@ -288,7 +288,7 @@ void rules_judge(const struct rules *rules, const struct log_line *line, sign_se
         if (meaning->sort == MEANS_OPENING)
             note_opening(pattern, line->text, ruling);
         else if (pattern_find(pattern, line->text, meaning->sort >= MEANS_ROLE ? &ruling->match : &match) &&
-                 !(meaning->kind && any_matches(&meaning->kind->unless, line->text)))
+                 !(meaning->sort == MEANS_KIND && any_matches(&meaning->kind->unless, line->text)))
             take_meaning(meaning, pattern, ruling);
     }
     if (!line->continued)

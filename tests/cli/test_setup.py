@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the made-up mac
 needs_x86 = pytest.mark.skipif(ARCH != "x86_64", reason="ROCm and TPUs exist only there")
 
 LOCK = """%{
-  "exla": {:hex, :exla, "0.11.0", "aa", [:make, :mix], [{:xla, "~> 0.10.0", [hex: :xla, repo: "hexpm"]}], "hexpm", "bb"},
+  "exla": {:hex, :exla, "0.11.0", "aa", [:mix], [{:xla, "~> 0.10.0", [hex: :xla, repo: "hexpm"]}], "hexpm", "bb"},
   "xla": {:hex, :xla, "VERSION", "cc", [:make, :mix], [], "hexpm", "dd"},
 }
 """

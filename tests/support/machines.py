@@ -20,7 +20,7 @@ CUDA = {
 ROCM = ["libamdhip64.so.6", "librocblas.so.4", "libhipsparse.so.1", "libMIOpen.so.1", "librccl.so.1"]
 
 
-@functools.lru_cache(maxsize=None)
+@functools.cache
 def library(glibc=None):
     return stub("libc.so.6", {f"GLIBC_{glibc}": ["puts"]}, ARCH) if glibc else elf(ARCH, soname=None)
 
