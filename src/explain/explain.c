@@ -47,7 +47,8 @@ static bool unreadable(struct source *source, struct error *err)
 
 static bool source_open(struct source *source, struct error *err)
 {
-    source->input = xmalloc(CHUNK_SIZE);
+    /* On AMD's processors, reading to just past the start of a page, as malloc may give, is several times slower. */
+    source->input = aligned_alloc(4096, CHUNK_SIZE) ?: xmalloc(CHUNK_SIZE);
     source->reader = archive_read_new();
     archive_read_support_filter_all(source->reader);
     archive_read_support_format_zip(source->reader);
