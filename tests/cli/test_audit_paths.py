@@ -42,6 +42,7 @@ def exla(folder, calls=RANK, xla_needs=None, xla_calls=()):
     return "priv/libexla.so"
 
 
+@pytest.mark.slow
 def test_a_sound_nif_passes_and_a_broken_link_does_not(xlabuild, tmp_path):
     assert findings(xlabuild, exla(tmp_path)) == []
     (tmp_path / "cache/lib").rename(tmp_path / "moved")
@@ -72,6 +73,7 @@ def test_each_missing_symbol_goes_to_the_library_that_should_have_it(xlabuild, t
     assert "needs stray, which none of its dependencies here defines" in found
 
 
+@pytest.mark.slow
 def test_a_library_for_another_machine_is_only_read(xlabuild, tmp_path):
     write_tree(tmp_path, {"a.dylib": macho(), "text.so": "not a library"})
     assert findings(xlabuild, "a.dylib") == []

@@ -58,6 +58,7 @@ def test_a_copied_archive_works_under_any_name_from_any_folder(xlabuild, machine
     assert Path(first["XLA_ARCHIVE_PATH"]).read_bytes() == content
 
 
+@pytest.mark.slow
 def test_an_archive_that_does_not_describe_itself_is_read(xlabuild, machine, tmp_path):
     machine.cards(RX_9070)
     code = elf(extra=hip_section(hip_bundle("gfx1100")))
@@ -68,6 +69,7 @@ def test_an_archive_that_does_not_describe_itself_is_read(xlabuild, machine, tmp
     assert xlabuild("env", "cpu", "--archive", nameless, "--json").json["XLA_TARGET"] == "cpu"
 
 
+@pytest.mark.slow
 def test_a_wrong_or_cut_archive_prints_no_line(xlabuild, machine, tmp_path):
     archive = xla_archive(tmp_path)
     assert "not for 'rocm'" in xlabuild("env", "rocm", "--archive", archive, status=2).stderr

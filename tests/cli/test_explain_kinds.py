@@ -27,9 +27,12 @@ def test_each_rule_has_a_sample_and_a_row_in_the_manual():
     assert [name for name in names if f"| `{name}` |" not in manual] == []
 
 
+@pytest.mark.parametrize(
+    "part", [slice(1), pytest.param(slice(1, None), marks=pytest.mark.slow)], ids=["first", "rest"]
+)
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_kind_is_found_between_harmless_lines_and_trailers(xlabuild, kind):
-    for sign in KINDS[kind]:
+def test_a_kind_is_found_between_harmless_lines_and_trailers(xlabuild, kind, part):
+    for sign in KINDS[kind][part]:
         found = explain(xlabuild, *HARMLESS, sign, *HARMLESS[:8], *TRAILERS)
         assert (found["outcome"], found["kind"], found["line_number"]) == ("failed", kind, len(HARMLESS) + 1), sign
         assert found["line"] == sign.split("\n")[0]
@@ -38,6 +41,7 @@ def test_a_kind_is_found_between_harmless_lines_and_trailers(xlabuild, kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_a_kind_is_found_in_the_output_of_a_failed_action(xlabuild, kind):
     sign = KINDS[kind][0]
     lines = [sign] if sign.startswith("ERROR: /") else [FAILED_ACTION, HARMLESS[4], sign]

@@ -146,6 +146,7 @@ def test_versions_are_those_of_the_archives_build(xlabuild, machine, tmp_path):
     assert_only(faults(xlabuild, "cuda12", "--cudnn-version", "9.14.0"), "problem cuDNN:", "needs 9.14")
 
 
+@pytest.mark.slow
 def test_an_archives_flags_and_libraries_are_needs_too(xlabuild, machine, tmp_path):
     assert faults(xlabuild, "--archive", xla_archive(tmp_path, flags=["--copt=-mavx", "--host_copt=-mavx2"])) == []
     found = faults(xlabuild, "--archive", xla_archive(tmp_path, flags=["--copt=-mavx2"]))
@@ -166,6 +167,7 @@ def test_an_archives_flags_and_libraries_are_needs_too(xlabuild, machine, tmp_pa
         ("ID=nixos", "install what Debian calls 'g++'"),
     ],
 )
+@pytest.mark.slow
 def test_the_fix_is_for_this_distribution(xlabuild, machine, release, command):
     machine.remove("usr/bin/c++")
     machine.put("etc/os-release", release)
@@ -176,6 +178,7 @@ def test_a_real_compiler_passes(xlabuild, machine):
     assert faults(xlabuild, env={"CXX": f"{need('c++')} -w", "PATH": "/usr/bin:/bin"}) == []
 
 
+@pytest.mark.slow
 def test_macos(xlabuild, machine):
     machine.macos("14.6.1")
     assert faults(xlabuild) == []
@@ -212,6 +215,7 @@ AMD_FAULTS = {
 
 @needs_x86
 @pytest.mark.parametrize("fault", AMD_FAULTS)
+@pytest.mark.slow
 def test_a_rocm_machine_that_lacks_one_need(xlabuild, machine, tmp_path, fault):
     archive = xla_archive(tmp_path, "rocm", gfx="gfx1030,gfx1100", rocm_version="6.4.1")
     spoil, start, words = AMD_FAULTS[fault]

@@ -68,6 +68,7 @@ def test_it_ends_with_a_tested_archive_and_a_second_run_does_nothing(xlabuild, p
     assert xlabuild("setup", status=5).stdout == ""
 
 
+@pytest.mark.slow
 def test_an_archive_that_fails_its_test_gives_no_lines_and_is_not_remembered(xlabuild, project, site):
     publish(site, xla_archive(xlabuild.home, code=elf(ARCH, exports=["other"])))
     for _ in range(2):
@@ -83,6 +84,7 @@ def test_a_missing_need_is_named_with_its_command_and_nothing_is_exported(xlabui
     assert xlabuild("setup", "--json", status=3).json["outcome"] == "not-ready"
 
 
+@pytest.mark.slow
 def test_a_recipe_without_a_test_says_that_nothing_ran(xlabuild, machine, site, tmp_path):
     (tmp_path / "mix.lock").write_text(LOCK.replace("VERSION", "0.9.1"))
     publish(site, xla_archive(xlabuild.home, version="0.9.1"))
@@ -94,6 +96,7 @@ def test_a_recipe_without_a_test_says_that_nothing_ran(xlabuild, machine, site, 
     assert xlabuild("setup", "--json", "--archive", copy).json["source"] == "archive"
 
 
+@pytest.mark.slow
 def test_only_a_missing_or_unfit_archive_leads_to_a_build(xlabuild, machine, site):
     machine.nvidia()
     assert "cannot be verified" in xlabuild("setup", "--no-build", status=5).stderr
@@ -103,6 +106,7 @@ def test_only_a_missing_or_unfit_archive_leads_to_a_build(xlabuild, machine, sit
     assert "does not fit: it has no code for" in xlabuild("setup", "--no-build", status=3).stderr
 
 
+@pytest.mark.slow
 def test_it_builds_what_is_not_released_after_saying_how_long(in_engine, engine, bazel, site, tmp_path):
     write_files(tmp_path, {"ask.cc": 'extern "C" int answer();\nint main() { return answer() != 42; }\n'})
     in_engine.recipe |= {"test": {"program": "ask.cc"}, "needs": {"compile_time": "8h"}}
@@ -118,6 +122,7 @@ def test_it_builds_what_is_not_released_after_saying_how_long(in_engine, engine,
 
 
 @needs_x86
+@pytest.mark.slow
 def test_nothing_is_built_that_could_not_run_here(xlabuild, machine, site):
     publish(site, xla_archive(xlabuild.home))
     machine.amd().remove("opt/rocm/lib/libMIOpen*")
@@ -148,6 +153,7 @@ HARDWARE = {
 
 @needs_x86
 @pytest.mark.parametrize("hardware", HARDWARE)
+@pytest.mark.slow
 def test_the_target_comes_from_the_hardware(xlabuild, machine, hardware):
     equip, target, why = HARDWARE[hardware]
     equip(machine)
@@ -155,6 +161,7 @@ def test_the_target_comes_from_the_hardware(xlabuild, machine, hardware):
     assert (done.json["target"], why in done.stderr) == (target, True)
 
 
+@pytest.mark.slow
 def test_a_named_target_wins_and_a_dry_run_changes_nothing(xlabuild, machine, site, tmp_path):
     machine.nvidia()
     assert planned(xlabuild, "cpu")["target"] == "cpu"
@@ -176,6 +183,7 @@ def test_a_named_target_wins_and_a_dry_run_changes_nothing(xlabuild, machine, si
         },
     ],
 )
+@pytest.mark.slow
 def test_the_version_comes_from_the_lock_above(xlabuild, machine, tmp_path, files):
     write_files(tmp_path, {**files, "apps/web/mix.exs": ""})
     assert planned(xlabuild, cwd=tmp_path / "apps/web")["recipe"] == "xla-0.9.1"
@@ -191,6 +199,7 @@ def test_the_version_comes_from_the_lock_above(xlabuild, machine, tmp_path, file
         (LOCK.replace("VERSION", "0.9.1") + "=======\n" + LOCK.replace("VERSION", "0.10.0"), [], "merge conflict"),
     ],
 )
+@pytest.mark.slow
 def test_no_version_is_guessed(xlabuild, tmp_path, lock, flags, words):
     if lock:
         (tmp_path / "mix.lock").write_text(lock)
