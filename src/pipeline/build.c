@@ -89,7 +89,7 @@ static bool open_log(struct build *build, const char *name, struct error *err)
 bool build_begin(struct build *build, const char *log_name, struct error *err)
 {
     const struct plan *plan = build->plan;
-    if ((!plan->options->on_host && !engine_find(plan->options->engine, &build->engine, err)) ||
+    if ((!plan->options->on_host && !doctor_find_engine(plan->options->engine, &build->engine, err)) ||
         !doctor_before_build(plan, build->runner.engine, err) || !open_log(build, log_name, err))
         return false;
     auto_free char *name = variant_name(&plan->variant);

@@ -10,8 +10,8 @@
 /* A program that finds the disk full often removes a little before it ends. */
 #define AS_GOOD_AS_FULL MIB
 
-static const char make_room[] = "free some space ('xlabuild cache prune --max-size SIZE'), or use --no-disk-cache or "
-                                "another --cache-dir; finished work is kept";
+static const char make_room[] =
+    "free some space ('xlabuild cache prune --max-size SIZE'), or use another --cache-dir; finished work is kept";
 
 bool space_check(const char *path, uint64_t min_free, struct error *err)
 {
