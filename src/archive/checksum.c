@@ -141,10 +141,10 @@ static bool check_agreement(const struct checksum_list *list, const char *origin
     memcpy(sorted, list->entries, list->count * sizeof *sorted);
     qsort(sorted, list->count, sizeof *sorted, by_name);
     for (size_t i = 1; i < list->count; i++) {
-        if (by_name(&sorted[i - 1], &sorted[i]) == 0 && !text_equal(sorted[i - 1].sha256, sorted[i].sha256)) {
-            error_set(err, STATUS_USAGE, "'%s' gives two different checksums for '%s'", origin, sorted[i].name);
-            return error_hint(err, "remove the line that is out of date");
-        }
+        if (by_name(&sorted[i - 1], &sorted[i]) == 0 && !text_equal(sorted[i - 1].sha256, sorted[i].sha256))
+            return error_set(err, STATUS_USAGE, "'%s' gives two different checksums for '%s'", origin,
+                             sorted[i].name) ||
+                   error_hint(err, "remove the line that is out of date");
     }
     return true;
 }
@@ -158,10 +158,9 @@ bool checksum_list_parse(const void *bytes, size_t size, const char *origin, str
     char *rest = text.data;
     size_t number = 1;
     for (char *line = NULL; (line = strsep(&rest, "\n")); number++) {
-        if (!parse_line(line, list, err)) {
-            error_context(err, "'%s', line %zu", origin, number);
-            return error_hint(err, "each line is 'CHECKSUM  NAME', as 'xlabuild checksum FILE' prints it");
-        }
+        if (!parse_line(line, list, err))
+            return error_context(err, "'%s', line %zu", origin, number) ||
+                   error_hint(err, "each line is 'CHECKSUM  NAME', as 'xlabuild checksum FILE' prints it");
     }
     if (!list->count)
         return error_set(err, STATUS_USAGE, "'%s' holds no checksum", origin);

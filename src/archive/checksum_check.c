@@ -8,10 +8,9 @@
 
 static bool locate(const char *name, const char *list_path, char **path, struct error *err)
 {
-    if (!*name && !text_ends(list_path, CHECKSUM_SIDECAR_SUFFIX)) {
-        error_set(err, STATUS_USAGE, "'%s' has a checksum without a file name", list_path);
-        return error_hint(err, "name the file: xlabuild checksum --check LIST FILE");
-    }
+    if (!*name && !text_ends(list_path, CHECKSUM_SIDECAR_SUFFIX))
+        return error_set(err, STATUS_USAGE, "'%s' has a checksum without a file name", list_path) ||
+               error_hint(err, "name the file: xlabuild checksum --check LIST FILE");
     if (!*name) {
         *path = xstrndup(list_path, strlen(list_path) - strlen(CHECKSUM_SIDECAR_SUFFIX));
         return true;

@@ -76,10 +76,9 @@ static bool find_top(struct extraction *job, const char *destination, struct err
 {
     if (!archive_reader_open(&job->reader, job->archive, "extracting", err) || !next_entry(job, err))
         return false;
-    if (job->entry.kind == ENTRY_END) {
-        error_set(err, STATUS_CHECK, "'%s' holds nothing", job->archive);
-        return error_hint(err, "download or build it again");
-    }
+    if (job->entry.kind == ENTRY_END)
+        return error_set(err, STATUS_CHECK, "'%s' holds nothing", job->archive) ||
+               error_hint(err, "download or build it again");
     job->top = xstrndup(job->entry.name, strcspn(job->entry.name, "/"));
     job->folder = path_join(destination, job->top);
     job->staging = path_sibling(job->folder, ".tmp");
@@ -92,17 +91,15 @@ static bool find_top(struct extraction *job, const char *destination, struct err
 static bool check_replaceable(const struct extraction *job, struct error *err)
 {
     struct stat status;
-    if (lstat(job->folder, &status) == 0 && !S_ISDIR(status.st_mode)) {
-        error_set(err, STATUS_USAGE, "cannot replace '%s': it is %s, not a folder", job->folder,
-                  S_ISLNK(status.st_mode) ? "a link" : "a file");
-        return error_hint(err, "move it away, or choose another folder with -C");
-    }
+    if (lstat(job->folder, &status) == 0 && !S_ISDIR(status.st_mode))
+        return error_set(err, STATUS_USAGE, "cannot replace '%s': it is %s, not a folder", job->folder,
+                         S_ISLNK(status.st_mode) ? "a link" : "a file") ||
+               error_hint(err, "move it away, or choose another folder with -C");
     auto_free char *folder = realpath(job->folder, NULL);
     auto_free char *archive = realpath(job->archive, NULL);
-    if (folder && archive && path_is_under(archive, folder)) {
-        error_set(err, STATUS_USAGE, "cannot replace '%s': the archive itself is in it", job->folder);
-        return error_hint(err, "move the archive out, or choose another folder with -C");
-    }
+    if (folder && archive && path_is_under(archive, folder))
+        return error_set(err, STATUS_USAGE, "cannot replace '%s': the archive itself is in it", job->folder) ||
+               error_hint(err, "move the archive out, or choose another folder with -C");
     return true;
 }
 

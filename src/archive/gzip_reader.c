@@ -1,7 +1,6 @@
 #include "archive/gzip_reader.h"
 
 #include "archive/inflater.h"
-#include "base/fs.h"
 #include "base/signals.h"
 
 #include <errno.h>
@@ -160,10 +159,10 @@ bool gzip_reader_open(struct gzip_reader **opened, int fd, const char *name, str
     *reader = (struct gzip_reader){.name = name, .fd = fd, .inflater = inflater_new()};
     if (!prefetch_start(&reader->input, INPUT_SIZE, read_chunk, reader, err) || !refill(reader, err))
         return false;
-    if (!starts_with(&reader->unread, "\037\213")) {
-        error_set(err, STATUS_CHECK, "'%s' is not a .tar.gz archive: it is %s", name, describe_other(&reader->unread));
-        return error_hint(err, "check where it came from, then download or build it again");
-    }
+    if (!starts_with(&reader->unread, "\037\213"))
+        return error_set(err, STATUS_CHECK, "'%s' is not a .tar.gz archive: it is %s", name,
+                         describe_other(&reader->unread)) ||
+               error_hint(err, "check where it came from, then download or build it again");
     return prefetch_start(&reader->output, OUTPUT_SIZE, inflate_chunk, reader, err);
 }
 

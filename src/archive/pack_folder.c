@@ -38,10 +38,9 @@ static bool add_real(const struct listing *listing, const char *name, const char
     struct pack_entry entry = {.name = name};
     if (S_ISREG(status->st_mode)) {
         entry = (struct pack_entry){name, path, 0, (uint64_t)status->st_size, status->st_mode & S_IXUSR, .whole = true};
-    } else if (!S_ISDIR(status->st_mode)) {
-        error_set(err, STATUS_USAGE, "'%s' is neither a file nor a folder", path);
-        return error_hint(err, "move it away: an archive holds no devices, pipes or sockets");
-    }
+    } else if (!S_ISDIR(status->st_mode))
+        return error_set(err, STATUS_USAGE, "'%s' is neither a file nor a folder", path) ||
+               error_hint(err, "move it away: an archive holds no devices, pipes or sockets");
     return add_counted(listing, &entry, err);
 }
 
@@ -75,14 +74,12 @@ static bool add_link(const struct listing *listing, const char *name, const char
         error_hint(err, "repair the link, or remove it");
         return error_status(err, STATUS_USAGE);
     }
-    if (!path_is_under(target, listing->root)) {
-        error_set(err, STATUS_USAGE, "the link '%s' leaves the folder, for '%s'", link, target);
-        return error_hint(err, "to pack what it points at, pack a copy made with 'cp -RL'");
-    }
-    if (is_being_followed(listing, link)) {
-        error_set(err, STATUS_USAGE, "the link '%s' leads back to itself", link);
-        return error_hint(err, "remove it: an archive holds copies instead of links");
-    }
+    if (!path_is_under(target, listing->root))
+        return error_set(err, STATUS_USAGE, "the link '%s' leaves the folder, for '%s'", link, target) ||
+               error_hint(err, "to pack what it points at, pack a copy made with 'cp -RL'");
+    if (is_being_followed(listing, link))
+        return error_set(err, STATUS_USAGE, "the link '%s' leads back to itself", link) ||
+               error_hint(err, "remove it: an archive holds copies instead of links");
     if (!S_ISDIR(status.st_mode))
         return add_real(listing, name, target, &status, err);
     if (json_object_get(listing->walked, target))
@@ -123,10 +120,9 @@ bool pack_list_add_folder(struct pack_list *list, const char *folder, const char
         error_hint(err, "name the folder that is to be the archive's root");
         return error_status(err, STATUS_USAGE);
     }
-    if (would_lie_in(output, root)) {
-        error_set(err, STATUS_USAGE, "'%s' would lie inside the folder being packed", output);
-        return error_hint(err, "give -o a path outside '%s'", folder);
-    }
+    if (would_lie_in(output, root))
+        return error_set(err, STATUS_USAGE, "'%s' would lie inside the folder being packed", output) ||
+               error_hint(err, "give -o a path outside '%s'", folder);
     auto_free char *absolute = path_absolute(folder);
     json_auto_t *walked = json_object();
     struct listing listing = {list, &(struct archive_tally){0}, walked, root, path_basename(absolute)};

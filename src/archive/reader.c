@@ -94,8 +94,7 @@ bool archive_reader_open(struct archive_reader **opened, const char *path, const
 /* NULL for a path that is absolute or has a "..", and "" for the archive's own root. */
 static char *inner_path(const char *path)
 {
-    auto_strlist struct strlist parts = {0};
-    strlist_split(&parts, path, "/");
+    auto_strlist struct strlist parts = strlist_pieces(path, "/");
     if (*path == '/' || strlist_has(&parts, ".."))
         return NULL;
     auto_free char *normal = path_normal(path);
@@ -111,8 +110,7 @@ bool archive_link_stays_inside(const char *name, const char *target)
     size_t depth = 0;
     for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/'))
         depth++;
-    auto_strlist struct strlist parts = {0};
-    strlist_split(&parts, target, "/");
+    auto_strlist struct strlist parts = strlist_pieces(target, "/");
     bool descended = false;
     for (size_t i = 0; i < parts.count; i++) {
         bool climbs = text_equal(parts.items[i], "..");
@@ -204,10 +202,9 @@ bool archive_reader_next(struct archive_reader *reader, struct reader_entry *ent
             return finish(reader, err);
         if (status != ARCHIVE_OK && !(status == ARCHIVE_WARN && is_only_about_encoding(reader->tar)))
             return bad_tar(reader, archive_error_string(reader->tar), err);
-        if (!take_entry(reader, header, entry, err)) {
-            error_context(err, "refusing '%s'", reader->path);
-            return error_hint(err, "check where it came from; 'tar tvf' lists it without unpacking");
-        }
+        if (!take_entry(reader, header, entry, err))
+            return error_context(err, "refusing '%s'", reader->path) ||
+                   error_hint(err, "check where it came from; 'tar tvf' lists it without unpacking");
     } while (!*entry->name);
     return true;
 }

@@ -127,9 +127,8 @@ static bool is_safe_to_share(int folder, const struct reader_entry *entry)
 
 static bool write_hardlink(struct tree_writer *writer, const struct reader_entry *entry, struct error *err)
 {
-    auto_strlist struct strlist parts = {0};
     auto_close int folder = fcntl(current_folder(writer), F_DUPFD_CLOEXEC, 0);
-    strlist_split(&parts, entry->target, "/");
+    auto_strlist struct strlist parts = strlist_pieces(entry->target, "/");
     if (folder < 0)
         return cannot_write(writer, entry->name, err);
     if (parts.count > ARCHIVE_MAX_DEPTH || !enter(writer, &parts, parts.count - 1) ||
@@ -150,8 +149,7 @@ static bool write_hardlink(struct tree_writer *writer, const struct reader_entry
 bool tree_writer_add(struct tree_writer *writer, struct archive_reader *reader, const struct reader_entry *entry,
                      struct error *err)
 {
-    auto_strlist struct strlist parts = {0};
-    strlist_split(&parts, entry->name, "/");
+    auto_strlist struct strlist parts = strlist_pieces(entry->name, "/");
     if (!enter(writer, &parts, entry->kind == ENTRY_FOLDER ? parts.count : parts.count - 1))
         return cannot_write(writer, entry->name, err);
     switch (entry->kind) {

@@ -111,8 +111,7 @@ bool audit_archive(const char *path, const struct audit_policy *policy, struct a
     struct contents *contents = &report->contents;
     struct findings *findings = &report->findings;
     auto_error struct error problem = {0};
-    auto_strlist struct strlist promoted = {0};
-    json_add_texts(&promoted, json_at(policy->rules, "errors"));
+    auto_strlist struct strlist promoted = json_texts(json_at(policy->rules, "errors"));
     if (!contents_read(path, policy, contents, &problem)) {
         if (problem.status != STATUS_CHECK)
             return error_move(err, &problem);

@@ -45,9 +45,7 @@ bool check_platform(const struct audit_check *check)
 /* The recipe's reason to forbid a dependency, or NULL. */
 static const char *why_forbidden(const struct audit_policy *policy, const char *needed)
 {
-    const char *pattern = NULL;
-    json_t *reason = NULL;
-    json_object_foreach (json_at(policy->rules, "forbidden_needed"), pattern, reason)
+    json_each (pattern, reason, json_at(policy->rules, "forbidden_needed"))
         if (json_is_string(reason) && fnmatch(pattern, needed, 0) == 0)
             return json_string_value(reason);
     return NULL;
@@ -161,9 +159,9 @@ static void check_run_path(const struct audit_check *check)
 static void check_gfx(const struct audit_check *check)
 {
     const struct library_facts *facts = &check->library->facts;
-    auto_strlist struct strlist wanted = {0};
     auto_strlist struct strlist absent = {0};
-    strlist_split(&wanted, json_text_or(check->contents->build_info, "variables.gfx", check->policy->gfx), ",");
+    auto_strlist struct strlist wanted =
+        strlist_pieces(json_text_or(check->contents->build_info, "variables.gfx", check->policy->gfx), ",");
     for (size_t i = 0; i < wanted.count; i++)
         if (!strlist_has(&facts->gfx, wanted.items[i]))
             strlist_add(&absent, wanted.items[i]);

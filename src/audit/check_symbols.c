@@ -3,7 +3,6 @@
 #include "audit/loader.h"
 #include "audit/packages.h"
 #include "audit/symbol_name.h"
-#include "base/path.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -68,9 +67,7 @@ static bool read_object(const struct loaded_object *object, const struct library
 
 static bool count_families(const struct load_map *map, struct search *search, struct error *err)
 {
-    const char *symbol = NULL;
-    json_t *tie = NULL;
-    json_object_foreach (search->unresolved, symbol, tie) {
+    json_each (symbol, tie, search->unresolved) {
         auto_free char *family = json_is_null(tie) ? family_of(symbol) : NULL;
         if (family)
             json_object_set_new_nocheck(search->families, family, json_object());
@@ -89,10 +86,8 @@ static const struct loaded_object *likely_owner(const struct load_map *map, cons
 {
     const char *owner = json_string_value(json_object_get(search->unresolved, symbol));
     auto_free char *family = owner ? NULL : family_of(symbol);
-    const char *object = NULL;
-    json_t *count = NULL;
     json_int_t most = 0;
-    json_object_foreach (family ? json_object_get(search->families, family) : NULL, object, count) {
+    json_each (object, count, family ? json_object_get(search->families, family) : NULL) {
         if (json_integer_value(count) > most) {
             most = json_integer_value(count);
             owner = object;
@@ -144,9 +139,7 @@ bool check_symbols(const struct audit_check *check, const struct load_map *map, 
 
     /* The list at 0 is for the symbols of no known owner. */
     auto_free struct strlist *by_owner = xcalloc(map->count, sizeof *by_owner);
-    const char *symbol = NULL;
-    json_t *tie = NULL;
-    json_object_foreach (unresolved, symbol, tie) {
+    json_each (symbol, tie, unresolved) {
         const struct loaded_object *owner = likely_owner(map, &search, symbol);
         strlist_add(&by_owner[owner && owner != user ? owner - map->objects : 0], symbol);
     }

@@ -10,8 +10,7 @@ void findings_add(struct findings *findings, enum severity severity, const char 
     va_start(args, format);
     struct finding finding = {severity, kind, file ? xstrdup(file) : NULL, xvformat(format, args)};
     va_end(args);
-    findings->items = xgrow(findings->items, &findings->capacity, findings->count + 1, sizeof finding);
-    findings->items[findings->count++] = finding;
+    *list_push(findings) = finding;
     findings->errors += severity == FINDING_ERROR;
 }
 
@@ -25,8 +24,7 @@ void findings_fix(struct findings *findings, const char *format, ...)
 
 void findings_promote(struct findings *findings, const struct strlist *kinds)
 {
-    for (size_t i = 0; i < findings->count; i++) {
-        struct finding *finding = &findings->items[i];
+    for_each (finding, *findings) {
         if (finding->severity == FINDING_WARNING && strlist_has(kinds, finding->kind)) {
             finding->severity = FINDING_ERROR;
             findings->errors++;

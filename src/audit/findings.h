@@ -15,9 +15,7 @@ struct finding {
 
 /* Start from {0}. */
 struct findings {
-    struct finding *items;
-    size_t count;
-    size_t capacity;
+    LIST_OF(struct finding);
     size_t errors;
 };
 

@@ -104,8 +104,8 @@ static bool try_cache(const struct search *search, struct loaded_object *object)
 
 static bool try_users_folders(const struct search *search, struct loaded_object *object)
 {
-    auto_strlist struct strlist folders = {0};
-    strlist_split(&folders, env_text("LD_LIBRARY_PATH") ? env_text("LD_LIBRARY_PATH") : "", ":;");
+    auto_strlist struct strlist folders =
+        strlist_pieces(env_text("LD_LIBRARY_PATH") ? env_text("LD_LIBRARY_PATH") : "", ":;");
     return try_folders(search, &folders, object);
 }
 

@@ -6,8 +6,6 @@
 #include "base/path.h"
 #include "base/text.h"
 
-#include <string.h>
-
 bool origin_read(const char *path, json_t **info, struct error *err)
 {
     if (fs_is_folder(path)) {

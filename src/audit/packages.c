@@ -19,9 +19,7 @@ static json_t *read_table(void)
 
 static const json_t *row_for(const json_t *table, const char *name)
 {
-    const char *pattern = NULL;
-    json_t *row = NULL;
-    json_object_foreach (json_at(table, "packages"), pattern, row)
+    json_each (pattern, row, json_at(table, "packages"))
         if (fnmatch(pattern, name, 0) == 0)
             return row;
     return NULL;
@@ -30,8 +28,7 @@ static const json_t *row_for(const json_t *table, const char *name)
 /* NVIDIA's packages have their CUDA's major and minor versions in their names. */
 static char *with_version(const char *text, const char *version)
 {
-    auto_strlist struct strlist parts = {0};
-    strlist_split(&parts, version ? version : "", ".");
+    auto_strlist struct strlist parts = strlist_pieces(version ? version : "", ".");
     auto_free char *half = text_replace(text, "{X}", parts.count > 0 ? parts.items[0] : "X");
     return text_replace(half, "{Y}", parts.count > 1 ? parts.items[1] : "Y");
 }
@@ -103,9 +100,8 @@ char *packages_find_off_path(const char *library)
 {
     json_auto_t *table = read_table();
     auto_free char *root = system_path("/");
-    auto_strlist struct strlist patterns = {0};
     auto_strlist struct strlist folders = {0};
-    json_add_texts(&patterns, json_at(table, "folders"));
+    auto_strlist struct strlist patterns = json_texts(json_at(table, "folders"));
     for_each (pattern, patterns)
         fs_glob(root, *pattern, &folders);
     for_each (folder, folders) {

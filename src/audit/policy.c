@@ -15,8 +15,6 @@ void audit_policy_clear(struct audit_policy *policy)
 
 void audit_policy_list(const struct audit_policy *policy, const char *rule, struct strlist *list)
 {
-    const char *name = NULL;
-    json_t *group = NULL;
-    json_object_foreach (json_at(policy->rules, rule), name, group)
+    json_each (name, group, json_at(policy->rules, rule))
         json_add_texts(list, group);
 }

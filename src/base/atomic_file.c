@@ -11,15 +11,13 @@
 bool atomic_file_open(struct atomic_file *file, const char *path, mode_t mode, struct error *err)
 {
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        error_set(err, STATUS_USAGE, "cannot replace '%s': it is not an ordinary file", path);
-        return error_hint(err, "name a file to write");
-    }
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return error_set(err, STATUS_USAGE, "cannot replace '%s': it is not an ordinary file", path) ||
+               error_hint(err, "name a file to write");
     /* The rename would replace the link /dev/stdout itself. */
-    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && fs_is_open_as(path, STDOUT_FILENO)) {
-        error_set(err, STATUS_USAGE, "cannot replace '%s': it is standard output", path);
-        return error_hint(err, "name a file to write");
-    }
+    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && fs_is_open_as(path, STDOUT_FILENO))
+        return error_set(err, STATUS_USAGE, "cannot replace '%s': it is standard output", path) ||
+               error_hint(err, "name a file to write");
     auto_free char *sibling = path_sibling(path, ".tmp");
     auto_free char *doing = xformat("writing '%s'", path);
     if (!lock_acquire(&file->sibling, sibling, LOCK_EXCLUSIVE, doing, err))

@@ -5,7 +5,6 @@
 #include "base/fs.h"
 #include "base/log.h"
 
-#include <errno.h>
 #include <libdeflate.h>
 #include <string.h>
 #include <time.h>
@@ -68,8 +67,7 @@ void digest_memo_load(struct digest_memo *memo, const char *file)
 static void keep(struct digest_memo *memo, const struct memo_record *record)
 {
     struct memo_records *asked = &memo->asked;
-    asked->items = xgrow(asked->items, &asked->capacity, asked->count + 1, sizeof *record);
-    asked->items[asked->count++] = *record;
+    *list_push(asked) = *record;
 }
 
 static bool learn(struct digest_memo *memo, const char *path, char hex[SHA256_HEX_SIZE], uint64_t *size,

@@ -15,9 +15,7 @@
 #include <sys/stat.h>
 
 struct memo_records {
-    struct memo_record *items;
-    size_t count;
-    size_t capacity;
+    LIST_OF(struct memo_record);
 };
 
 struct digest_memo {

@@ -124,10 +124,9 @@ bool fs_read(const char *path, size_t limit, struct strbuf *out, struct error *e
         if (!fs_read_some(fd, chunk, sizeof chunk, &got, path, err))
             return false;
         total += got;
-        if (total > limit) {
-            error_set(err, STATUS_USAGE, "'%s' is over the limit of %s", path, format_size(limit).text);
-            return error_hint(err, "check that this is the file you meant");
-        }
+        if (total > limit)
+            return error_set(err, STATUS_USAGE, "'%s' is over the limit of %s", path, format_size(limit).text) ||
+                   error_hint(err, "check that this is the file you meant");
         strbuf_add_bytes(out, chunk, got);
     }
     return true;
@@ -174,14 +173,6 @@ bool fs_write(const char *path, const void *bytes, size_t size, mode_t mode, str
     auto_close int fd = -1;
     return create_fresh(path, mode, &fd, err) && fs_write_all(fd, bytes, size, path, err) &&
            close_written(&fd, path, err);
-}
-
-bool fs_copy(const char *from, const char *to, mode_t mode, struct error *err)
-{
-    auto_close int source = -1;
-    auto_close int copy = -1;
-    return fs_open(from, &source, err) && create_fresh(to, mode, &copy, err) && fs_copy_fd(source, copy, to, err) &&
-           close_written(&copy, to, err);
 }
 
 bool fs_make_folders(const char *path, struct error *err)

@@ -40,7 +40,6 @@ char *fs_read_line(const char *path);
 
 /* Makes or replaces a file in place, with its folders: for trees that nobody reads yet. See atomic_file.h. */
 bool fs_write(const char *path, const void *bytes, size_t size, mode_t mode, struct error *err);
-bool fs_copy(const char *from, const char *to, mode_t mode, struct error *err);
 
 bool fs_make_folders(const char *path, struct error *err);
 bool fs_make_parent(const char *path, struct error *err);

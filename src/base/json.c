@@ -39,11 +39,16 @@ void json_add_texts(struct strlist *list, const json_t *array)
     }
 }
 
+struct strlist json_texts(const json_t *array)
+{
+    struct strlist list = {0};
+    json_add_texts(&list, array);
+    return list;
+}
+
 void json_add_keys(struct strlist *list, const json_t *object)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)object, key, value)
+    json_each (key, value, object)
         strlist_add(list, key);
 }
 
@@ -89,9 +94,7 @@ void json_set_text(json_t *object, const char *key, const char *text)
 
 void json_merge(json_t *target, const json_t *patch)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)patch, key, value) {
+    json_each (key, value, patch) {
         if (json_is_null(value)) {
             json_object_del(target, key);
         } else if (json_is_object(value)) {

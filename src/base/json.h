@@ -10,6 +10,16 @@
 
 #include <jansson.h>
 
+/* Loops that declare their variables, over an object's members and an array's items. Each outer `for` runs once. */
+#define json_each(name, value, object) \
+    for (const char *(name) = "", *once_##name = ""; once_##name; once_##name = NULL) \
+        for (json_t * (value) = NULL; once_##name; once_##name = NULL) \
+            json_object_foreach ((json_t *)(object), name, value)
+#define json_each_item(item, array) \
+    for (size_t at_##item = 0, once_##item = 1; once_##item; once_##item = 0) \
+        for (json_t * (item) = NULL; once_##item; once_##item = 0) \
+            json_array_foreach (array, at_##item, item)
+
 json_t *json_at(const json_t *root, const char *path);
 const char *json_text(const json_t *root, const char *path);
 const char *json_text_or(const json_t *root, const char *path, const char *fallback);
@@ -19,6 +29,7 @@ json_int_t json_count(const json_t *root, const char *path);
 /* Appends an array's strings, or an object's keys in their order. */
 void json_add_texts(struct strlist *list, const json_t *array);
 void json_add_keys(struct strlist *list, const json_t *object);
+struct strlist json_texts(const json_t *array);
 
 /* A string from any bytes: those that are not UTF-8 become U+FFFD. NULL gives null. */
 json_t *json_from_text(const char *text);

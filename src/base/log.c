@@ -117,32 +117,16 @@ void log_command(const char *line)
     emit(LOG_VERBOSE, NULL, "$ ", line);
 }
 
-void log_info(const char *format, ...)
+void log_message(enum log_level level, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     auto_free char *text = xvformat(format, args);
     va_end(args);
-    emit(LOG_NORMAL, "\033[2m", "xlabuild: ", text);
-}
-
-void log_detail(const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    auto_free char *text = xvformat(format, args);
-    va_end(args);
-    emit(LOG_VERBOSE, "\033[2m", "xlabuild: ", text);
-}
-
-void log_warn(const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    auto_free char *text = xvformat(format, args);
-    va_end(args);
-    emit(LOG_QUIET, "\033[1;33m", "xlabuild: warning: ", text);
-    actions_annotate("warning", text);
+    bool warning = level == LOG_QUIET;
+    emit(level, warning ? "\033[1;33m" : "\033[2m", warning ? "xlabuild: warning: " : "xlabuild: ", text);
+    if (warning)
+        actions_annotate("warning", text);
 }
 
 void log_error(const struct error *err)

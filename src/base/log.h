@@ -13,12 +13,11 @@ enum log_level { LOG_QUIET = -1, LOG_NORMAL, LOG_VERBOSE };
 /* Returns the level that held until now. */
 enum log_level log_set_level(enum log_level level);
 
-/* "xlabuild: ...". --quiet hides it. */
-void log_info(const char *format, ...) PRINTF_LIKE(1, 2);
-/* The same, shown only with --verbose. */
-void log_detail(const char *format, ...) PRINTF_LIKE(1, 2);
-/* "xlabuild: warning: ...", always shown. */
-void log_warn(const char *format, ...) PRINTF_LIKE(1, 2);
+/* "xlabuild: ...". --quiet hides log_info, only --verbose shows log_detail, and a warning is always shown. */
+void log_message(enum log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
+#define log_info(...) log_message(LOG_NORMAL, __VA_ARGS__)
+#define log_detail(...) log_message(LOG_VERBOSE, __VA_ARGS__)
+#define log_warn(...) log_message(LOG_QUIET, __VA_ARGS__)
 /* An error and its hint, always shown. */
 void log_error(const struct error *err);
 /* Lines without a prefix, shown from `level` up. */

@@ -34,6 +34,16 @@ NEVER_NULL char *xvformat(const char *format, va_list args) PRINTF_LIKE(1, 0);
 /* Returns `items` with room for at least `wanted` of them, and updates *capacity. */
 NEVER_NULL void *xgrow(void *items, size_t *capacity, size_t wanted, size_t size);
 
+/* The members of a growing list. */
+#define LIST_OF(type) \
+    __typeof__(type) *items; \
+    size_t count; \
+    size_t capacity
+/* Adds an item to such a list, and gives its address. */
+#define list_push(list) \
+    ((list)->items = xgrow((list)->items, &(list)->capacity, (list)->count + 1, sizeof *(list)->items), \
+     &(list)->items[(list)->count++])
+
 /* Frees *slot and stores `owned` there. */
 void replace_text(char **slot, char *owned);
 

@@ -31,9 +31,8 @@ char *path_dirname(const char *path)
 char *path_normal(const char *path)
 {
     bool absolute = path[0] == '/';
-    auto_strlist struct strlist parts = {0};
     auto_strlist struct strlist kept = {0};
-    strlist_split(&parts, path, "/");
+    auto_strlist struct strlist parts = strlist_pieces(path, "/");
     for (size_t i = 0; i < parts.count; i++) {
         bool up = text_equal(parts.items[i], "..");
         if (up && kept.count && !text_equal(kept.items[kept.count - 1], ".."))

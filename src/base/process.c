@@ -196,8 +196,7 @@ bool process_run(struct process *process, struct error *err)
 
 static char *last_lines(const char *text)
 {
-    auto_strlist struct strlist lines = {0};
-    strlist_split(&lines, text, "\r\n");
+    auto_strlist struct strlist lines = strlist_pieces(text, "\r\n");
     size_t first = lines.count > QUOTED_LINES ? lines.count - QUOTED_LINES : 0;
     struct strbuf quoted = {0};
     for (size_t i = first; i < lines.count; i++)
@@ -229,8 +228,7 @@ void process_clear(struct process *process)
 
 char *process_output(const char *const *argv)
 {
-    auto_strlist struct strlist words = {0};
-    strlist_add_array(&words, argv);
+    auto_strlist struct strlist words = strlist_from(argv);
     auto_error struct error ignored = {0};
     auto_process struct process process = {.argv = &words, .timeout = question_seconds};
     return process_check(&process, &ignored) ? text_trimmed(strbuf_text(&process.out)) : NULL;
@@ -238,9 +236,11 @@ char *process_output(const char *const *argv)
 
 char *process_find(const char *program)
 {
-    auto_strlist struct strlist folders = {0};
     const char *search = env_text("PATH");
-    strlist_split(&folders, strchr(program, '/') ? "." : search ? search : "/usr/bin:/bin", ":");
+    auto_strlist struct strlist folders = strlist_pieces(strchr(program, '/') ? "."
+                                                         : search             ? search
+                                                                              : "/usr/bin:/bin",
+                                                         ":");
     for (size_t i = 0; i < folders.count; i++) {
         auto_free char *path = path_join(folders.items[i], program);
         if (fs_is_file(path) && access(path, X_OK) == 0)

@@ -51,6 +51,20 @@ void strlist_split(struct strlist *list, const char *text, const char *separator
     }
 }
 
+struct strlist strlist_from(const char *const *words)
+{
+    struct strlist list = {0};
+    strlist_add_array(&list, words);
+    return list;
+}
+
+struct strlist strlist_pieces(const char *text, const char *separators)
+{
+    struct strlist list = {0};
+    strlist_split(&list, text, separators);
+    return list;
+}
+
 bool strlist_has(const struct strlist *list, const char *text)
 {
     for (size_t i = 0; i < list->count; i++)

@@ -26,6 +26,11 @@ void strlist_add_array(struct strlist *list, const char *const *more);
 /* Adds the non-empty pieces of `text` between any of the separator characters. */
 void strlist_split(struct strlist *list, const char *text, const char *separators);
 
+/* The same two as new lists. */
+struct strlist strlist_from(const char *const *words);
+#define strlist_of(...) strlist_from(WORDS(__VA_ARGS__))
+struct strlist strlist_pieces(const char *text, const char *separators);
+
 bool strlist_has(const struct strlist *list, const char *text);
 /* Sorts by byte value, whatever the locale. */
 void strlist_sort(struct strlist *list);

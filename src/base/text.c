@@ -130,10 +130,9 @@ bool text_decode(const void *bytes, size_t length, struct strbuf *out, struct er
     text_add_decoded(&utf8, bytes, length, encoding);
 
     const char *text = strbuf_text(&utf8);
-    if (strlen(text) != utf8.length) {
-        error_set(err, STATUS_USAGE, "it is not text in UTF-8 or UTF-16: it holds a NUL byte");
-        return error_hint(err, "check the file's name, or save it as UTF-8");
-    }
+    if (strlen(text) != utf8.length)
+        return error_set(err, STATUS_USAGE, "it is not text in UTF-8 or UTF-16: it holds a NUL byte") ||
+               error_hint(err, "check the file's name, or save it as UTF-8");
     while (text_starts(text, "\xEF\xBB\xBF"))
         text += 3;
     strbuf_add(out, "");

@@ -98,10 +98,8 @@ void bazel_activity_event(struct bazel_activity *activity, const json_t *event)
         activity->system_compiler = true;
     if (runners)
         activity->counts = (struct action_counts){0};
-    for (size_t i = 0; i < json_array_size(runners); i++) {
-        const json_t *runner = json_array_get(runners, i);
+    json_each_item (runner, runners)
         count_runner(&activity->counts, json_text_or(runner, "name", ""), (uint64_t)json_count(runner, "count"));
-    }
 }
 
 const char *bazel_event_object(const json_t *event)

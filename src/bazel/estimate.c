@@ -11,8 +11,7 @@ enum { LEAST_COMPILES = 10 };
 
 void estimate_set_weights(struct estimate *estimate, const char *text)
 {
-    auto_strlist struct strlist lines = {0};
-    strlist_split(&lines, text, "\n");
+    auto_strlist struct strlist lines = strlist_pieces(text, "\n");
     estimate->unmade = json_object();
     for_each (line, lines) {
         char *path = NULL;
@@ -27,8 +26,7 @@ void estimate_add(struct estimate *estimate, const char *object, double now)
     double work = (estimate->count ? estimate->items[estimate->count - 1].work : 0) +
                   (weight ? json_real_value(weight) : base_weight);
     json_object_del(estimate->unmade, object);
-    estimate->items = xgrow(estimate->items, &estimate->capacity, estimate->count + 1, sizeof *estimate->items);
-    estimate->items[estimate->count++] = (struct estimate_mark){now, work};
+    *list_push(estimate) = (struct estimate_mark){now, work};
 }
 
 static double work_at(const struct estimate *estimate, double time)
@@ -44,9 +42,7 @@ static double work_left(const struct estimate *estimate, uint64_t actions_left)
 {
     double work = estimate->unmade ? 0 : base_weight * (double)actions_left;
     size_t rank = 0;
-    const char *path = NULL;
-    json_t *weight = NULL;
-    json_object_foreach (estimate->unmade, path, weight)
+    json_each (path, weight, estimate->unmade)
         work += rank++ < actions_left ? json_real_value(weight) : 0;
     return work;
 }

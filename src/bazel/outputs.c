@@ -8,9 +8,7 @@
 static json_t *set_ids(const json_t *holder)
 {
     json_t *ids = json_array();
-    size_t index = 0;
-    json_t *set = NULL;
-    json_array_foreach (json_at(holder, "fileSets"), index, set)
+    json_each_item (set, json_at(holder, "fileSets"))
         json_array_append_new(ids, json_string(json_text_or(set, "id", "")));
     return ids;
 }
@@ -19,11 +17,8 @@ static json_t *set_ids(const json_t *holder)
 static json_t *file_paths(const json_t *set)
 {
     auto_strlist struct strlist paths = {0};
-    size_t index = 0;
-    json_t *file = NULL;
-    json_array_foreach (json_at(set, "files"), index, file) {
-        auto_strlist struct strlist parts = {0};
-        json_add_texts(&parts, json_at(file, "pathPrefix"));
+    json_each_item (file, json_at(set, "files")) {
+        auto_strlist struct strlist parts = json_texts(json_at(file, "pathPrefix"));
         strlist_add(&parts, json_text_or(file, "name", ""));
         strlist_add_owned(&paths, strlist_join(&parts, "/"));
     }
@@ -33,9 +28,7 @@ static json_t *file_paths(const json_t *set)
 /* A target without files has no group. */
 static json_t *default_sets(const json_t *completed)
 {
-    size_t index = 0;
-    json_t *group = NULL;
-    json_array_foreach (json_at(completed, "outputGroup"), index, group)
+    json_each_item (group, json_at(completed, "outputGroup"))
         if (text_equal(json_text(group, "name"), "default"))
             return set_ids(group);
     return json_array();
@@ -63,9 +56,8 @@ bool bazel_outputs_read(const char *path, struct bazel_outputs *outputs, struct 
 /* Whether one of the parts of a repository's canonical name, such as "absl~1.0" or "+ext+absl", is `name`. */
 static bool has_part(const char *canonical, const char *name)
 {
-    auto_strlist struct strlist parts = {0};
     auto_free char *repository = xstrndup(canonical, strcspn(canonical, "/"));
-    strlist_split(&parts, repository, "~+");
+    auto_strlist struct strlist parts = strlist_pieces(repository, "~+");
     return strlist_has(&parts, name);
 }
 
@@ -79,9 +71,7 @@ static const json_t *find_target(json_t *targets, const char *label)
     auto_free char *repository = xstrndup(label, (size_t)(tail - label));
     const json_t *namesake = NULL;
     size_t namesakes = 0;
-    const char *reported = NULL;
-    json_t *sets = NULL;
-    json_object_foreach (targets, reported, sets) {
+    json_each (reported, sets, targets) {
         if (!text_equal(reported + strcspn(reported, "/"), tail))
             continue;
         if (has_part(reported, repository))
@@ -95,15 +85,14 @@ static const json_t *find_target(json_t *targets, const char *label)
 bool bazel_outputs_of(const struct bazel_outputs *outputs, const char *label, struct strlist *paths, struct error *err)
 {
     const json_t *top = find_target(outputs->targets, label);
-    if (!top) {
-        error_set(err, STATUS_BUILD, "Bazel succeeded, but its build events do not say that it built '%s'", label);
-        return error_hint(
-            err, "leave out any flag that keeps it from building or from writing events to a file, such as --nobuild");
-    }
+    if (!top)
+        return error_set(err, STATUS_BUILD, "Bazel succeeded, but its build events do not say that it built '%s'",
+                         label) ||
+               error_hint(err, "leave out any flag that keeps it from building or from writing events to a file, such "
+                               "as --nobuild");
     /* Sets share their parts, and nest as deep as dependencies do. */
     json_auto_t *visited = json_object();
-    auto_strlist struct strlist ids = {0};
-    json_add_texts(&ids, top);
+    auto_strlist struct strlist ids = json_texts(top);
     for (size_t i = 0; i < ids.count; i++) {
         const json_t *set = json_object_get(outputs->sets, ids.items[i]);
         if (!set)

@@ -36,6 +36,12 @@ struct option_spec {
     char letter;
 };
 
+/* A row of such a table. */
+#define OPTION(...) \
+    { \
+        __VA_ARGS__ \
+    }
+
 /* Stores an option in a member, whose type gives the option's kind. */
 // clang-format off
 #define BIND(type, member) \

@@ -1,93 +1,21 @@
 #include "base/text.h"
 #include "cli/command.h"
 
-/* Build */
-extern const struct command docker_command;
-extern const struct command build_command;
-extern const struct command render_command;
-extern const struct command shell_command;
-extern const struct command targets_command;
-extern const struct command cache_export_command;
-extern const struct command cache_import_command;
-
-/* Diagnose */
-extern const struct command doctor_command;
-extern const struct command explain_command;
-extern const struct command cache_status_command;
-extern const struct command cache_prune_command;
-extern const struct command cache_clean_command;
-
-/* Archives */
-extern const struct command pack_command;
-extern const struct command extract_command;
-extern const struct command audit_command;
-extern const struct command test_command;
-extern const struct command checksum_command;
-
-/* Release */
-extern const struct command release_draft_command;
-extern const struct command release_upload_command;
-extern const struct command release_status_command;
-extern const struct command release_publish_command;
-
-/* Use */
-extern const struct command setup_command;
-extern const struct command env_command;
-extern const struct command info_command;
-extern const struct command fetch_command;
-
-/* Maintain */
-extern const struct command init_command;
-extern const struct command bump_command;
-extern const struct command completion_command;
-extern const struct command manual_command;
-
+/* In the order of the help, with a line for each of its sections. */
 // clang-format off
-const struct command *const commands[] = {
-    /* Build */
-    &docker_command,
-    &build_command,
-    &render_command,
-    &shell_command,
-    &targets_command,
-    &cache_export_command,
-    &cache_import_command,
-
-    /* Diagnose */
-    &doctor_command,
-    &explain_command,
-    &cache_status_command,
-    &cache_prune_command,
-    &cache_clean_command,
-
-    /* Archives */
-    &pack_command,
-    &extract_command,
-    &audit_command,
-    &test_command,
-    &checksum_command,
-
-    /* Release */
-    &release_draft_command,
-    &release_upload_command,
-    &release_status_command,
-    &release_publish_command,
-
-    /* Use */
-    &setup_command,
-    &env_command,
-    &info_command,
-    &fetch_command,
-
-    /* Maintain */
-    &init_command,
-    &bump_command,
-    &completion_command,
-    &manual_command,
-
-    NULL,
-};
+#define COMMANDS(X) \
+    X(docker) X(build) X(render) X(shell) X(targets) X(cache_export) X(cache_import) \
+    X(doctor) X(explain) X(cache_status) X(cache_prune) X(cache_clean) \
+    X(pack) X(extract) X(audit) X(test) X(checksum) \
+    X(release_draft) X(release_upload) X(release_status) X(release_publish) \
+    X(setup) X(env) X(info) X(fetch) \
+    X(init) X(bump) X(completion) X(manual)
 // clang-format on
+
+#define DECLARE(name) extern const struct command name##_command;
+#define POINT_TO(name) &name##_command,
+COMMANDS(DECLARE)
+const struct command *const commands[] = {COMMANDS(POINT_TO) NULL};
 
 const struct command *command_find(const char *name)
 {

@@ -75,15 +75,12 @@ static void offer_from_recipe(struct answer *answer, const char *choice, bool ta
     auto_error struct error ignored = {0};
     if (!recipe_load(choice, &recipe, &ignored))
         return;
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (json_at(recipe.json, targets ? "targets" : "release.platforms"), name, value)
+    json_each (name, value, json_at(recipe.json, targets ? "targets" : "release.platforms"))
         offer(answer, name, json_text(value, "description"));
     if (!targets || answer->lines.count)
         return;
-    json_object_foreach (json_at(recipe.json, "release.platforms"), name, value) {
-        auto_strlist struct strlist released = {0};
-        json_add_texts(&released, json_at(value, "targets"));
+    json_each (name, value, json_at(recipe.json, "release.platforms")) {
+        auto_strlist struct strlist released = json_texts(json_at(value, "targets"));
         for (size_t i = 0; i < released.count; i++) {
             auto_free char *full = xformat("%s-%s", name, released.items[i]);
             offer(answer, full, NULL);
@@ -111,8 +108,7 @@ static void offer_values(struct answer *answer, const char *kind, const char *re
 
 static void offer_operand(struct answer *answer, const struct command *command, const struct line_so_far *so_far)
 {
-    auto_strlist struct strlist kinds = {0};
-    strlist_split(&kinds, command->operands ? command->operands : "", " [].");
+    auto_strlist struct strlist kinds = strlist_pieces(command->operands ? command->operands : "", " [].");
     if (so_far->operands >= command->most_operands || !kinds.count)
         offer_options(answer, command);
     else if (command->operand_choices && so_far->operands == 0)

@@ -85,10 +85,9 @@ static bool starting_platform(const struct build_options *options, struct platfo
     if (!config_platform(platform, err))
         return false;
     const char *arch = options->arch ? platform_arch(options->arch) : platform->arch;
-    if (!arch) {
-        error_set(err, STATUS_USAGE, "--arch: unknown processor '%s'", options->arch);
-        return error_hint(err, "choose from: x86_64, aarch64");
-    }
+    if (!arch)
+        return error_set(err, STATUS_USAGE, "--arch: unknown processor '%s'", options->arch) ||
+               error_hint(err, "choose from: x86_64, aarch64");
     if (!options->on_host && !env_text("XLA_TARGET_PLATFORM")) {
         *platform = platform_linux(arch);
         return true;

@@ -28,8 +28,7 @@ static void print_prose(const char *prose, span_printer *print)
 
 static void print_paragraphs(const char *prose, void (*open)(void), span_printer *print)
 {
-    auto_strlist struct strlist paragraphs = {0};
-    strlist_split(&paragraphs, prose, "\n");
+    auto_strlist struct strlist paragraphs = strlist_pieces(prose, "\n");
     for (size_t i = 0; i < paragraphs.count; i++) {
         open();
         print_prose(paragraphs.items[i], print);

@@ -10,12 +10,11 @@
 #include <string.h>
 
 const struct option_spec common_options[] = {
-    {.name = "verbose",
-     .letter = 'v',
-     .help = "Show more, Bazel's own output included",
-     BIND(struct common_args, verbose)},
-    {.name = "quiet", .letter = 'q', .help = "Show only results, warnings and errors", BIND(struct common_args, quiet)},
-    {.name = "help", .letter = 'h', .help = "Show this help", BIND(struct common_args, help)},
+    OPTION(.name = "verbose", .letter = 'v', .help = "Show more, Bazel's own output included",
+           BIND(struct common_args, verbose)),
+    OPTION(.name = "quiet", .letter = 'q', .help = "Show only results, warnings and errors",
+           BIND(struct common_args, quiet)),
+    OPTION(.name = "help", .letter = 'h', .help = "Show this help", BIND(struct common_args, help)),
     {0},
 };
 
@@ -75,8 +74,7 @@ static bool store(struct binding *binding, const char *text, struct error *err)
     if (!*text)
         return error_set(err, STATUS_USAGE, "the value is empty");
     if (spec->choices && !text_among(text, spec->choices)) {
-        auto_strlist struct strlist choices = {0};
-        strlist_add_array(&choices, spec->choices);
+        auto_strlist struct strlist choices = strlist_from(spec->choices);
         error_set(err, STATUS_USAGE, "unknown value '%s'", text);
         return suggest_hint(err, text, &choices);
     }
@@ -196,8 +194,7 @@ static bool check_operands(const struct command *command, const struct strlist *
                   operands->items[0]);
     if (!command->operand_choices || operands->count > command->most_operands)
         return point_to_help(command, err);
-    auto_strlist struct strlist choices = {0};
-    strlist_add_array(&choices, command->operand_choices);
+    auto_strlist struct strlist choices = strlist_from(command->operand_choices);
     return suggest_hint(err, operands->count ? operands->items[0] : "", &choices);
 }
 

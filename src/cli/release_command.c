@@ -4,63 +4,45 @@
 #include "cli/config.h"
 
 const struct option_spec named_repository_options[] = {
-    {.name = "repo",
-     .value = "OWNER/NAME",
-     .env = "XLABUILD_REPO",
-     .env_alias = "GITHUB_REPOSITORY",
-     .help = "The repository; there is no default",
-     BIND(struct release_args, repo)},
+    OPTION(.name = "repo", .value = "OWNER/NAME", .env = "XLABUILD_REPO", .env_alias = "GITHUB_REPOSITORY",
+           .help = "The repository; there is no default", BIND(struct release_args, repo)),
     {0},
 };
 
 /* GITHUB_REPOSITORY would make a fetch in somebody's workflow read their own releases. */
 const struct option_spec default_repository_options[] = {
-    {.name = "repo",
-     .value = "OWNER/NAME",
-     .help = "The repository to read (default: the recipe's)",
-     BIND(struct release_args, repo)},
+    OPTION(.name = "repo", .value = "OWNER/NAME", .help = "The repository to read (default: the recipe's)",
+           BIND(struct release_args, repo)),
     {0},
 };
 
 const struct option_spec release_options[] = {
-    {.name = "tag", .value = "TAG", .help = "The release's tag (default: v<version>)", BIND(struct release_args, tag)},
-    {.name = "release-id",
-     .value = "N",
-     .help = "The release's id, as 'release draft' prints it",
-     BIND(struct release_args, release_id)},
-    {.name = "api-url",
-     .value = "URL",
-     .env = "XLABUILD_API_URL",
-     .env_alias = "GITHUB_API_URL",
-     .help = "GitHub's API; on Enterprise Server, https://HOST/api/v3",
-     BIND(struct release_args, access.api_url)},
+    OPTION(.name = "tag", .value = "TAG", .help = "The release's tag (default: v<version>)",
+           BIND(struct release_args, tag)),
+    OPTION(.name = "release-id", .value = "N", .help = "The release's id, as 'release draft' prints it",
+           BIND(struct release_args, release_id)),
+    OPTION(.name = "api-url", .value = "URL", .env = "XLABUILD_API_URL", .env_alias = "GITHUB_API_URL",
+           .help = "GitHub's API; on Enterprise Server, https://HOST/api/v3",
+           BIND(struct release_args, access.api_url)),
     RECIPE_OPTION(struct release_args),
     JSON_OPTION(struct release_args),
     {0},
 };
 
 const struct option_spec dry_run_options[] = {
-    {.name = "dry-run", .help = "Show what would change, and change nothing", BIND(struct release_args, dry_run)},
+    OPTION(.name = "dry-run", .help = "Show what would change, and change nothing", BIND(struct release_args, dry_run)),
     {0},
 };
 
 const struct option_spec network_options[] = {
-    {.name = "retries",
-     .value = "N",
-     .env = "XLABUILD_RETRIES",
-     .most = 1000,
-     .help = "How often to repeat a request that fails (default: 8)",
-     BIND(struct http_settings, retries)},
-    {.name = "retry-delay",
-     .value = "TIME",
-     .env = "XLABUILD_RETRY_DELAY",
-     .help = "The pause before the first retry, which then doubles (default: 0.25s)",
-     BIND(struct http_settings, retry_delay)},
-    {.name = "stall-timeout",
-     .value = "TIME",
-     .env = "XLABUILD_STALL_TIMEOUT",
-     .help = "Retry a transfer that moves no byte for this long (default: 60s)",
-     BIND(struct http_settings, stall_timeout)},
+    OPTION(.name = "retries", .value = "N", .env = "XLABUILD_RETRIES", .most = 1000,
+           .help = "How often to repeat a request that fails (default: 8)", BIND(struct http_settings, retries)),
+    OPTION(.name = "retry-delay", .value = "TIME", .env = "XLABUILD_RETRY_DELAY",
+           .help = "The pause before the first retry, which then doubles (default: 0.25s)",
+           BIND(struct http_settings, retry_delay)),
+    OPTION(.name = "stall-timeout", .value = "TIME", .env = "XLABUILD_STALL_TIMEOUT",
+           .help = "Retry a transfer that moves no byte for this long (default: 60s)",
+           BIND(struct http_settings, stall_timeout)),
     CA_CERT_OPTION(struct http_settings),
     {0},
 };
@@ -75,10 +57,10 @@ void release_context_clear(struct release_context *context)
 bool release_context_choose(struct release_context *context, const struct release_args *args, struct error *err)
 {
     uint64_t id = 0;
-    if (args->release_id && (!parse_count(args->release_id, &id) || id == 0 || id > INT64_MAX)) {
-        error_set(err, STATUS_USAGE, "--release-id: expected a release's number, found '%s'", args->release_id);
-        return error_hint(err, "'xlabuild release draft' prints it; a tag goes after --tag");
-    }
+    if (args->release_id && (!parse_count(args->release_id, &id) || id == 0 || id > INT64_MAX))
+        return error_set(err, STATUS_USAGE, "--release-id: expected a release's number, found '%s'",
+                         args->release_id) ||
+               error_hint(err, "'xlabuild release draft' prints it; a tag goes after --tag");
     if (!recipe_load(args->recipe, &context->recipe, err))
         return false;
     context->access = args->access;
@@ -92,10 +74,9 @@ bool release_context_choose(struct release_context *context, const struct releas
 bool release_context_open(struct release_context *context, const struct release_args *args, enum release_access access,
                           struct error *err)
 {
-    if (!args->repo) {
-        error_set(err, STATUS_USAGE, "no repository is named");
-        return error_hint(err, "give --repo OWNER/NAME, or set GITHUB_REPOSITORY");
-    }
+    if (!args->repo)
+        return error_set(err, STATUS_USAGE, "no repository is named") ||
+               error_hint(err, "give --repo OWNER/NAME, or set GITHUB_REPOSITORY");
     if (!release_context_choose(context, args, err) ||
         !github_open(&context->github, &context->access, args->repo, err))
         return false;

@@ -125,9 +125,7 @@ static char *fish_quote(const char *value)
 void use_print_variables(json_t *variables, const char *shell)
 {
     bool fish = text_equal(shell, "fish");
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (variables, name, value) {
+    json_each (name, value, variables) {
         const char *text = json_string_value(value);
         auto_free char *quoted = text ? (fish ? fish_quote : shell_quote)(text) : NULL;
         if (!text)
@@ -139,10 +137,8 @@ void use_print_variables(json_t *variables, const char *shell)
 
 json_t *use_variables_json(json_t *variables)
 {
-    const char *name = NULL;
-    json_t *value = NULL;
     json_t *valid = json_object();
-    json_object_foreach (variables, name, value)
+    json_each (name, value, variables)
         json_set_text(valid, name, json_string_value(value));
     return valid;
 }
@@ -153,8 +149,7 @@ static const char *const level_names[] = {
 json_t *use_checks_json(const struct checks *checks)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < checks->count; i++) {
-        const struct check *check = &checks->items[i];
+    for_each (check, *checks) {
         auto_free char *detail = secrets_hide(check->detail);
         json_array_append_new(list, json_pack("{ss ss so so}", "name", check->name, "status", level_names[check->level],
                                               "detail", json_from_text(detail), "fix", json_from_text(check->fix)));
@@ -165,10 +160,8 @@ json_t *use_checks_json(const struct checks *checks)
 void use_print_checks(const struct checks *checks)
 {
     auto_table struct table table = {.columns = 3};
-    for (size_t i = 0; i < checks->count; i++) {
-        const struct check *check = &checks->items[i];
-        auto_strlist struct strlist lines = {0};
-        strlist_split(&lines, check->detail, "\n");
+    for_each (check, *checks) {
+        auto_strlist struct strlist lines = strlist_pieces(check->detail, "\n");
         if (check->fix)
             strlist_addf(&lines, "fix: %s", check->fix);
         for (size_t j = 0; j < lines.count; j++)

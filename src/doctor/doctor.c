@@ -1,6 +1,5 @@
 #include "doctor/doctor.h"
 
-#include "base/fs.h"
 #include "base/log.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -18,8 +17,7 @@
 
 void checks_add(struct checks *checks, const char *name, enum check_level level, char *detail, char *fix)
 {
-    checks->items = xgrow(checks->items, &checks->capacity, checks->count + 1, sizeof(struct check));
-    checks->items[checks->count++] = (struct check){name, level, detail, fix};
+    *list_push(checks) = (struct check){name, level, detail, fix};
 }
 
 void checks_add_error(struct checks *checks, const char *name, const struct error *err)
@@ -228,14 +226,11 @@ bool doctor_before_build(const struct plan *plan, const struct engine *engine, s
 {
     auto_checks struct checks checks = {0};
     doctor_cheap_checks(plan, engine, &checks);
-    for (size_t i = 0; i < checks.count; i++) {
-        const struct check *check = &checks.items[i];
+    for_each (check, checks) {
         if (check->level == CHECK_WARNING)
             log_warn("%s\nhint: %s", check->detail, check->fix);
-        if (check->level == CHECK_PROBLEM) {
-            error_set(err, STATUS_HOST, "%s", check->detail);
-            return error_hint(err, "%s", check->fix);
-        }
+        if (check->level == CHECK_PROBLEM)
+            return error_set(err, STATUS_HOST, "%s", check->detail) || error_hint(err, "%s", check->fix);
     }
     return true;
 }

@@ -15,9 +15,7 @@ struct check {
 
 /* Start from {0}. */
 struct checks {
-    struct check *items;
-    size_t count;
-    size_t capacity;
+    LIST_OF(struct check);
     bool rebuild; /* one of the problems would go with an archive that is built for this machine */
 };
 

@@ -79,11 +79,9 @@ static const char *add_flags_features(const struct subject *subject, struct strl
         const json_t *flags = json_at(subject->info, *key);
         for (size_t i = 0; i < json_array_size(flags); i++) {
             const char *flag = json_string_value(json_array_get(flags, i)) ?: "";
-            const char *pattern = NULL;
-            json_t *added = NULL;
             if (text_starts(flag, "--host_"))
                 continue;
-            json_object_foreach ((json_t *)subject->needs.flag_features, pattern, added)
+            json_each (pattern, added, subject->needs.flag_features)
                 if (fnmatch(pattern, flag, 0) == 0)
                     json_add_texts(features, added);
             native = text_ends(flag, "-march=native") || text_ends(flag, "-mcpu=native") ? flag : native;

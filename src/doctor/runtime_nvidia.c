@@ -50,8 +50,7 @@ static long capability_number(const char *dotted)
 /* Machine code runs on the later cards of its generation, and PTX on all later ones. That of "90a" runs on no other. */
 static bool has_code_for(const char *built, long card)
 {
-    auto_strlist struct strlist entries = {0};
-    strlist_split(&entries, built, ",");
+    auto_strlist struct strlist entries = strlist_pieces(built, ",");
     for_each (entry, entries) {
         char *suffix = NULL;
         long number = strtol(*entry + strcspn(*entry, TEXT_DIGITS), &suffix, 10);

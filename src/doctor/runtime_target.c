@@ -81,9 +81,7 @@ const char *runtime_choose_target(const struct recipe *recipe, const struct plat
 {
     const char *chosen = "cpu";
     struct rank best = {UNSUITED};
-    const char *name = NULL;
-    json_t *target = NULL;
-    json_object_foreach (json_at(recipe->json, "targets"), name, target) {
+    json_each (name, target, json_at(recipe->json, "targets")) {
         struct variant variant = {name, *platform};
         auto_subject struct subject subject = {0};
         auto_error struct error unusable = {0};

@@ -15,9 +15,7 @@ bool subject_make(struct subject *subject, const struct recipe *recipe, const st
     *subject = made;
     if (!json_at(subject->settings, "variables"))
         json_object_set_new(subject->settings, "variables", json_object());
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (json_at(info, "variables"), name, value) {
+    json_each (name, value, json_at(info, "variables")) {
         if (json_is_string(value))
             json_object_set(json_at(subject->settings, "variables"), name, value);
         else if (json_is_null(value))
@@ -63,10 +61,9 @@ static bool variant_from_info(const json_t *info, struct variant *variant)
 bool subject_identify(struct subject *subject, struct recipe *recipe, bool keep_recipe, const char *wanted,
                       const char *path, struct error *err)
 {
-    if (!fs_is_file(path)) {
-        error_set(err, STATUS_USAGE, "there is no archive '%s'", path);
-        return error_hint(err, "name a .tar.gz, such as the path that 'xlabuild fetch' prints");
-    }
+    if (!fs_is_file(path))
+        return error_set(err, STATUS_USAGE, "there is no archive '%s'", path) ||
+               error_hint(err, "name a .tar.gz, such as the path that 'xlabuild fetch' prints");
     json_auto_t *info = NULL;
     if (!origin_read(path, &info, err))
         return false;
@@ -76,10 +73,10 @@ bool subject_identify(struct subject *subject, struct recipe *recipe, bool keep_
         return false;
     bool in_recipe = variant_from_archive_name(recipe, name, &variant);
     bool known = in_recipe || variant_from_info(info, &variant);
-    if (!known && !wanted) {
-        error_set(err, STATUS_USAGE, "'%s' does not say what it is, by its name or by a build-info.json", path);
-        return error_hint(err, "name its target too, such as cpu or cuda12");
-    }
+    if (!known && !wanted)
+        return error_set(err, STATUS_USAGE, "'%s' does not say what it is, by its name or by a build-info.json",
+                         path) ||
+               error_hint(err, "name its target too, such as cpu or cuda12");
     struct platform platform = known ? variant.platform : system_platform();
     struct variant named = variant;
     if (wanted && !(known && text_equal(wanted, variant.target)) &&

@@ -110,8 +110,7 @@ void container_run_command(const struct engine *engine, const struct container *
 
 static bool clean_up_with(const char *const *words)
 {
-    auto_strlist struct strlist argv = {0};
-    strlist_add_array(&argv, words);
+    auto_strlist struct strlist argv = strlist_from(words);
     auto_error struct error ignored = {0};
     auto_process struct process process = {.argv = &argv, .despite_signal = true, .timeout = 20};
     return process_check(&process, &ignored);

@@ -33,8 +33,7 @@ static void keep_within_our_limits(struct engine *engine)
 
 static void read_podman(const json_t *info, struct engine *engine)
 {
-    auto_strlist struct strlist controllers = {0};
-    json_add_texts(&controllers, json_at(info, "host.cgroupControllers"));
+    auto_strlist struct strlist controllers = json_texts(json_at(info, "host.cgroupControllers"));
     engine->kind = ENGINE_PODMAN;
     engine->version = xstrdup(json_text_or(info, "version.Version", ""));
     engine->arch = platform_arch(json_text(info, "host.arch"));
@@ -65,8 +64,7 @@ static bool docker_is_remote(const char *program, const json_t *info)
 
 static void read_docker(const json_t *info, struct engine *engine)
 {
-    auto_strlist struct strlist security = {0};
-    json_add_texts(&security, json_at(info, "SecurityOptions"));
+    auto_strlist struct strlist security = json_texts(json_at(info, "SecurityOptions"));
     engine->kind = ENGINE_DOCKER;
     engine->version = xstrdup(json_text_or(info, "ServerVersion", ""));
     engine->arch = platform_arch(json_text(info, "Architecture"));
@@ -86,8 +84,7 @@ static void read_docker(const json_t *info, struct engine *engine)
 
 static bool ask(const char *program, struct engine *engine, struct error *err)
 {
-    auto_strlist struct strlist argv = {0};
-    strlist_push(&argv, program, "info", "--format", "{{json .}}");
+    auto_strlist struct strlist argv = strlist_of(program, "info", "--format", "{{json .}}");
     auto_process struct process process = {.argv = &argv, .timeout = answer_seconds};
     bool succeeded = process_check(&process, err);
     const char *reply = strchr(strbuf_text(&process.out), '{');

@@ -36,11 +36,10 @@ static bool add_nvidia(const struct engine *engine, struct strlist *args, struct
         return true;
     }
     /* Podman before 5.0 accepts --gpus and does nothing. */
-    if (!engine->in_vm && !has_nvidia_spec()) {
-        error_set(err, STATUS_HOST, "Podman has no description of NVIDIA's GPUs in /etc/cdi or /var/run/cdi");
-        return error_hint(err, "install NVIDIA's Container Toolkit, and run "
+    if (!engine->in_vm && !has_nvidia_spec())
+        return error_set(err, STATUS_HOST, "Podman has no description of NVIDIA's GPUs in /etc/cdi or /var/run/cdi") ||
+               error_hint(err, "install NVIDIA's Container Toolkit, and run "
                                "'sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml'");
-    }
     strlist_add(args, "--device=nvidia.com/gpu=all");
     return true;
 }
@@ -63,10 +62,9 @@ static void add_device_groups(struct strlist *args)
 
 static bool add_amd(const struct engine *engine, struct strlist *args, struct error *err)
 {
-    if (!host_has("/dev/kfd")) {
-        error_set(err, STATUS_HOST, "there is no AMD GPU to pass on: '/dev/kfd' is missing");
-        return error_hint(err, "load the amdgpu driver, or leave out --gpus: a build needs no GPU");
-    }
+    if (!host_has("/dev/kfd"))
+        return error_set(err, STATUS_HOST, "there is no AMD GPU to pass on: '/dev/kfd' is missing") ||
+               error_hint(err, "load the amdgpu driver, or leave out --gpus: a build needs no GPU");
     strlist_push(args, "--device=/dev/kfd", "--device=/dev/dri");
     /* A rootless container cannot name the host's groups. Only a local Podman with crun can keep them. */
     if (!engine->rootless)

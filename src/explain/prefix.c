@@ -1,7 +1,5 @@
 #include "explain/prefix.h"
 
-#include "base/text.h"
-
 #include <ctype.h>
 #include <string.h>
 

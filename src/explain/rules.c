@@ -117,10 +117,8 @@ static bool any_matches(const struct patterns *patterns, const char *line)
 
 static bool add_other_fixes(struct rules *rules, json_t *fixes, struct failure_kind *kind, struct error *err)
 {
-    const char *sign = NULL;
-    json_t *text = NULL;
     kind->other_fixes = xcalloc(json_object_size(fixes) + 1, sizeof(struct other_fix));
-    json_object_foreach (fixes, sign, text) {
+    json_each (sign, text, fixes) {
         struct other_fix *fix = &kind->other_fixes[kind->other_fix_count++];
         fix->text = json_string_value(text);
         if (!add_sign(rules, sign, &fix->sign, err))

@@ -47,11 +47,10 @@ bool fetch_from_path(const struct fetch *fetch, const char *path, struct fetched
 {
     fetched->path = path_absolute(path);
     fetched->verified_by = "structure";
-    if (!fs_is_file(fetched->path)) {
-        error_set(err, STATUS_USAGE, "XLA_ARCHIVE_PATH names '%s', which %s", path,
-                  fs_exists(fetched->path) ? "is not a file" : "does not exist");
-        return error_hint(err, "point it at a .tar.gz archive, or unset it");
-    }
+    if (!fs_is_file(fetched->path))
+        return error_set(err, STATUS_USAGE, "XLA_ARCHIVE_PATH names '%s', which %s", path,
+                         fs_exists(fetched->path) ? "is not a file" : "does not exist") ||
+               error_hint(err, "point it at a .tar.gz archive, or unset it");
     if (!fetch->checksums)
         return is_whole_archive(fetched->path, err) || error_context(err, "XLA_ARCHIVE_PATH");
     char found[SHA256_HEX_SIZE];

@@ -32,10 +32,10 @@ static void source_clear(struct source *source)
 static bool open_base_url(struct source *source, const char *url, struct error *err)
 {
     source->origin = http_url_redact(url);
-    if (!http_url_is_valid(url) || strpbrk(url, "?#")) {
-        error_set(err, STATUS_USAGE, "--base-url: '%s' is not the http:// or https:// URL of a folder", source->origin);
-        return error_hint(err, "for one file's URL, set XLA_ARCHIVE_URL");
-    }
+    if (!http_url_is_valid(url) || strpbrk(url, "?#"))
+        return error_set(err, STATUS_USAGE, "--base-url: '%s' is not the http:// or https:// URL of a folder",
+                         source->origin) ||
+               error_hint(err, "for one file's URL, set XLA_ARCHIVE_URL");
     source->folder = xstrndup(url, strlen(url) - text_ends(url, "/"));
     replace_text(&source->origin, http_url_redact(source->folder));
     return true;
@@ -46,10 +46,9 @@ static bool open_github(struct source *source, struct error *err)
     const struct fetch *fetch = source->fetch;
     const char *repository =
         fetch->repository ? fetch->repository : json_text(fetch->recipe->json, "release.repository");
-    if (!repository) {
-        error_set(err, STATUS_USAGE, "the recipe '%s' names no repository to fetch from", fetch->recipe->name);
-        return error_hint(err, "give --repo OWNER/NAME or --base-url URL, or build it with XLA_BUILD=true");
-    }
+    if (!repository)
+        return error_set(err, STATUS_USAGE, "the recipe '%s' names no repository to fetch from", fetch->recipe->name) ||
+               error_hint(err, "give --repo OWNER/NAME or --base-url URL, or build it with XLA_BUILD=true");
     if (!github_open(&source->github, &fetch->access, repository, err))
         return false;
     auto_free char *usual_tag = recipe_tag(fetch->recipe);

@@ -110,8 +110,7 @@ static json_t *choose_release(const json_t *releases, const struct recipe *recip
 {
     auto_free char *tag = recipe_tag(recipe);
     json_t *chosen = NULL;
-    for (size_t i = 0; i < json_array_size(releases); i++) {
-        json_t *release = json_array_get(releases, i);
+    json_each_item (release, releases) {
         const json_t *assets = json_at(release, "assets");
         bool has_packs = false;
         for (size_t j = 0; j < json_array_size(assets); j++)

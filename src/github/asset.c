@@ -42,11 +42,9 @@ bool asset_list(struct github *github, const struct release *release, json_t **a
 
 struct asset asset_find(const json_t *assets, const char *name, const char *suffix)
 {
-    for (size_t i = 0; i < json_array_size(assets); i++) {
-        const json_t *value = json_array_get(assets, i);
+    json_each_item (value, assets)
         if (text_equal(text_after(json_text_or(value, "name", ""), name), suffix))
             return asset_read(value);
-    }
     return (struct asset){.name = ""};
 }
 

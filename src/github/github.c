@@ -27,10 +27,9 @@ static bool read_repository(struct github *github, const char *repository, struc
 {
     size_t slash = strcspn(repository, "/");
     auto_free char *owner = xstrndup(repository, slash);
-    if (!repository[slash] || !is_name(owner) || !is_name(repository + slash + 1)) {
-        error_set(err, STATUS_USAGE, "'%s' is not a repository's name", repository);
-        return error_hint(err, "write it as OWNER/NAME");
-    }
+    if (!repository[slash] || !is_name(owner) || !is_name(repository + slash + 1))
+        return error_set(err, STATUS_USAGE, "'%s' is not a repository's name", repository) ||
+               error_hint(err, "write it as OWNER/NAME");
     github->repository = xstrdup(repository);
     return true;
 }
@@ -54,11 +53,10 @@ static bool read_token(struct github *github, const struct github_access *access
     auto_free char *token = text_trimmed(access->token ? access->token : "");
     secrets_add(token);
     for (const char *at = token; *at; at++) {
-        if (!isgraph((unsigned char)*at)) {
-            error_set(err, STATUS_USAGE, "%s has a space, a line break or a special character in it",
-                      access->token_variable);
-            return error_hint(err, "set it to the token alone");
-        }
+        if (!isgraph((unsigned char)*at))
+            return error_set(err, STATUS_USAGE, "%s has a space, a line break or a special character in it",
+                             access->token_variable) ||
+                   error_hint(err, "set it to the token alone");
     }
     github->token = *token ? steal(token) : NULL;
     return true;

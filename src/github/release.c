@@ -63,8 +63,7 @@ static bool comes_before(const json_t *one, const json_t *other)
 static json_t *rank_candidates(const json_t *all, const char *tag)
 {
     json_t *ranked = json_array();
-    for (size_t i = 0; i < json_array_size(all); i++) {
-        json_t *candidate = json_array_get(all, i);
+    json_each_item (candidate, all) {
         if (!text_equal(json_text(candidate, "tag_name"), tag))
             continue;
         size_t place = 0;

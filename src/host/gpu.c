@@ -62,8 +62,7 @@ size_t gpu_amd_cards(struct amd_gpu cards[GPU_MOST])
 static char *leading_version(const char *text, size_t parts)
 {
     auto_free char *start = xstrndup(text, strspn(text, TEXT_DIGITS "."));
-    auto_strlist struct strlist numbers = {0};
-    strlist_split(&numbers, start, ".");
+    auto_strlist struct strlist numbers = strlist_pieces(start, ".");
     if (numbers.count < 2)
         return NULL;
     bool has_patch = parts > 2 && numbers.count > 2;
@@ -230,8 +229,7 @@ long gpu_nvcc_version(void)
 static char *first_version(char *text)
 {
     auto_free char *owned = text;
-    auto_strlist struct strlist words = {0};
-    strlist_split(&words, owned ? owned : "", " ,\t\r\n");
+    auto_strlist struct strlist words = strlist_pieces(owned ? owned : "", " ,\t\r\n");
     for_each (word, words)
         if (text_only(*word, TEXT_DIGITS ".") && strchr(*word, '.'))
             return xstrdup(*word);
@@ -249,13 +247,11 @@ char *gpu_nvidia_driver(void)
 
 bool gpu_nvidia_capabilities(struct strlist *capabilities, struct error *err)
 {
-    auto_strlist struct strlist argv = {0};
-    strlist_push(&argv, "nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader");
+    auto_strlist struct strlist argv = strlist_of("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader");
     auto_process struct process process = {.argv = &argv, .timeout = 30};
     if (!process_check(&process, err))
         return error_status(err, STATUS_HOST) || error_context(err, "cannot ask NVIDIA's driver");
-    auto_strlist struct strlist words = {0};
-    strlist_split(&words, strbuf_text(&process.out), " \t\r\n");
+    auto_strlist struct strlist words = strlist_pieces(strbuf_text(&process.out), " \t\r\n");
     for (size_t i = 0; i < words.count; i++)
         if (text_only(words.items[i], TEXT_DIGITS ".") && strchr(words.items[i], '.'))
             strlist_add_once(capabilities, words.items[i]);

@@ -25,8 +25,7 @@ static char *read_system_file(const char *name)
 /* Where a line of /proc/self/cgroup has the controller: "" for cgroup v2, its name for v1, or else NULL. */
 static const char *hierarchy_of(const char *names, const char *controller)
 {
-    auto_strlist struct strlist list = {0};
-    strlist_split(&list, names, ",");
+    auto_strlist struct strlist list = strlist_pieces(names, ",");
     return !list.count ? "" : strlist_has(&list, controller) ? controller : NULL;
 }
 
@@ -34,8 +33,7 @@ static const char *hierarchy_of(const char *names, const char *controller)
 static void cgroup_folders(const char *controller, struct strlist *folders)
 {
     auto_free char *text = read_system_file("/proc/self/cgroup");
-    auto_strlist struct strlist lines = {0};
-    strlist_split(&lines, text, "\n");
+    auto_strlist struct strlist lines = strlist_pieces(text, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         char *names = strchr(lines.items[i], ':');
         char *group = names ? strchr(++names, ':') : NULL;
@@ -55,8 +53,7 @@ static uint64_t cgroup_number(const char *folder, const char *name, size_t index
 {
     auto_free char *path = path_join(folder, name);
     auto_free char *line = read_system_file(path);
-    auto_strlist struct strlist words = {0};
-    strlist_split(&words, line, " ");
+    auto_strlist struct strlist words = strlist_pieces(line, " ");
     uint64_t number = 0;
     return index < words.count && parse_count(words.items[index], &number) ? number : 0;
 }
@@ -100,8 +97,7 @@ uint64_t machine_memory(void)
 bool machine_memory_kills(uint64_t *count)
 {
     auto_free char *text = read_system_file("/proc/vmstat");
-    auto_strlist struct strlist lines = {0};
-    strlist_split(&lines, text, "\n");
+    auto_strlist struct strlist lines = strlist_pieces(text, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         const char *number = text_after(lines.items[i], "oom_kill ");
         if (number)

@@ -81,16 +81,14 @@ static bool is_vendor(const struct strlist *parts, size_t index)
 bool platform_parse(const char *text, struct platform *platform, struct error *err)
 {
     auto_free char *folded = text_lower(text_trimmed(text));
-    auto_strlist struct strlist parts = {0};
-    strlist_split(&parts, folded, "-/");
+    auto_strlist struct strlist parts = strlist_pieces(folded, "-/");
     struct platform found = {0};
     bool understood = true;
     for (size_t i = 0; i < parts.count; i++)
         understood = understood && (is_vendor(&parts, i) || read_part(parts.items[i], &found));
-    if (!understood || !found.arch || (!found.os && parts.count > 1)) {
-        error_set(err, STATUS_USAGE, "unknown platform '%s'", text);
-        return error_hint(err, "write ARCH-OS or ARCH-OS-ABI, such as x86_64-linux-gnu or aarch64-darwin");
-    }
+    if (!understood || !found.arch || (!found.os && parts.count > 1))
+        return error_set(err, STATUS_USAGE, "unknown platform '%s'", text) ||
+               error_hint(err, "write ARCH-OS or ARCH-OS-ABI, such as x86_64-linux-gnu or aarch64-darwin");
     struct platform host = platform_host();
     *platform = found.os ? named(found.arch, found.os, found.abi) : named(found.arch, host.os, host.abi);
     return true;

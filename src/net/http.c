@@ -1,7 +1,6 @@
 #include "net/http.h"
 
 #include "base/log.h"
-#include "base/text.h"
 #include "net/http_transfer.h"
 #include "net/http_url.h"
 
@@ -27,14 +26,12 @@ void http_response_clear(struct http_response *response)
 static bool check_request(const struct http_request *request, struct error *err)
 {
     auto_free char *shown = http_url_redact(request->url);
-    if (!http_url_is_valid(request->url)) {
-        error_set(err, STATUS_USAGE, "'%s' is not a valid http:// or https:// URL", shown);
-        return error_hint(err, "write a space as %%20, and percent-encode special characters in a password");
-    }
-    if (request->token && !http_url_is_secure(request->url) && !http_url_is_loopback(request->url)) {
-        error_set(err, STATUS_USAGE, "refusing to send a token over plain HTTP to '%s'", shown);
-        return error_hint(err, "use an https:// URL");
-    }
+    if (!http_url_is_valid(request->url))
+        return error_set(err, STATUS_USAGE, "'%s' is not a valid http:// or https:// URL", shown) ||
+               error_hint(err, "write a space as %%20, and percent-encode special characters in a password");
+    if (request->token && !http_url_is_secure(request->url) && !http_url_is_loopback(request->url))
+        return error_set(err, STATUS_USAGE, "refusing to send a token over plain HTTP to '%s'", shown) ||
+               error_hint(err, "use an https:// URL");
     return true;
 }
 

@@ -34,11 +34,9 @@ static int64_t read_date(const char *text)
 static bool says_next(const char *parameters, size_t length)
 {
     auto_free char *text = text_lower(xstrndup(parameters, length));
-    auto_strlist struct strlist pieces = {0};
-    strlist_split(&pieces, text, ";,");
+    auto_strlist struct strlist pieces = strlist_pieces(text, ";,");
     for (size_t i = 0; i < pieces.count; i++) {
-        auto_strlist struct strlist words = {0};
-        strlist_split(&words, pieces.items[i], "=\" \t");
+        auto_strlist struct strlist words = strlist_pieces(pieces.items[i], "=\" \t");
         if (words.count && text_equal(words.items[0], "rel") && strlist_has(&words, "next"))
             return true;
     }

@@ -1,7 +1,6 @@
 #include "pipeline/archive_test.h"
 
 #include "archive/extract.h"
-#include "base/fs.h"
 #include "base/log.h"
 #include "base/path.h"
 #include "base/shell.h"
@@ -114,8 +113,8 @@ static bool link_program(struct trial *trial, struct error *err)
 static bool find_device(struct trial *trial, struct error *err)
 {
     const struct strlist *devices = &trial->test->spec->test.devices;
-    auto_strlist struct strlist argv = {0};
-    strlist_push(&argv, "sh", "-c", "for device; do [ ! -e \"$device\" ] || exit 0; done; exit 1", "sh");
+    auto_strlist struct strlist argv =
+        strlist_of("sh", "-c", "for device; do [ ! -e \"$device\" ] || exit 0; done; exit 1", "sh");
     strlist_add_list(&argv, devices);
     if (!run_command(trial, &argv, err))
         return false;

@@ -5,7 +5,6 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "base/signals.h"
-#include "base/text.h"
 #include "doctor/doctor.h"
 #include "explain/explain.h"
 #include "net/trust.h"
@@ -136,11 +135,6 @@ static bool prepare_source(struct build *build, struct error *err)
     return true;
 }
 
-static bool prepare_downloads(struct build *build, struct error *err)
-{
-    return downloads_fetch(build->plan, err);
-}
-
 static bool prepare_image(struct build *build, struct error *err)
 {
     return image_ensure(build, err) && toolchain_bind(&build->runner, err);
@@ -151,7 +145,7 @@ bool build_prepare(struct build *build, struct error *err)
     const struct plan *plan = build->plan;
     bool downloads = plan->bazel_release || plan->spec.downloads.count;
     if (!build_stage(build, "source", prepare_source, err) ||
-        (downloads && !build_stage(build, "downloads", prepare_downloads, err)) ||
+        (downloads && !build_stage(build, "downloads", downloads_fetch, err)) ||
         (!plan->options->on_host && !build_stage(build, "image", prepare_image, err)))
         return false;
     if (!actions_count(build->runner.here.disk_cache))

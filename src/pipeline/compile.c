@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "base/shell.h"
-#include "base/text.h"
 #include "host/machine.h"
 #include "pipeline/drop_needed.h"
 #include "pipeline/exports.h"
@@ -97,8 +96,7 @@ bool compile_copy_repository(struct build *build, const char *name, char **copy,
 {
     struct bazel_attempt attempt = compile_first_attempt(&build->runner);
     attempt.without_overrides = true;
-    auto_strlist struct strlist words = {0};
-    strlist_push(&words, "copy_repository", name, build->runner.seen.output_base);
+    auto_strlist struct strlist words = strlist_of("copy_repository", name, build->runner.seen.output_base);
     strlist_addf(&words, "%s/" WORK_REPOSITORY_PREFIX "%s", build->runner.seen.work, name);
     bazel_build_command(build->plan, &build->runner.seen, &attempt, &words);
     strlist_addf(&words, "@%s//:xlabuild_only_fetches", name);

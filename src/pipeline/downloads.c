@@ -118,8 +118,9 @@ char *downloads_content_path(const struct plan *plan, const struct bundled_file 
     return xformat("%s/download-%.16s-%.16s", plan->slot.work, entry->sha256, hex);
 }
 
-bool downloads_fetch(const struct plan *plan, struct error *err)
+bool downloads_fetch(struct build *build, struct error *err)
 {
+    const struct plan *plan = build->plan;
     if (plan->bazel_release && !fetch_bazel(plan, err))
         return false;
     for_each (entry, plan->spec.downloads) {

@@ -2,10 +2,10 @@
  */
 #pragma once
 
-#include "plan/plan.h"
+#include "pipeline/build.h"
 
 /* Called before anything is compiled, so that a dead address costs no build. */
-bool downloads_fetch(const struct plan *plan, struct error *err);
+bool downloads_fetch(struct build *build, struct error *err);
 
 /* Where downloads_fetch puts the file for this entry of "contents.downloads". */
 NEVER_NULL char *downloads_content_path(const struct plan *plan, const struct bundled_file *entry);

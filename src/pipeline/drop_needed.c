@@ -30,11 +30,10 @@ static bool find_unwanted(const struct plan *plan, const char *name, struct strl
         const char *needed = facts.needed.items[i];
         if (!is_unwanted(plan, needed))
             continue;
-        if (library_needs_versions_from(&facts, needed)) {
-            error_set(err, STATUS_CHECK, "cannot drop '%s' from '%s', which needs a symbol version from it", needed,
-                      name);
-            return error_hint(err, "take it out of contents.drop_needed; the compiled work is kept");
-        }
+        if (library_needs_versions_from(&facts, needed))
+            return error_set(err, STATUS_CHECK, "cannot drop '%s' from '%s', which needs a symbol version from it",
+                             needed, name) ||
+                   error_hint(err, "take it out of contents.drop_needed; the compiled work is kept");
         strlist_add(unwanted, needed);
     }
     return true;

@@ -117,8 +117,7 @@ bool exports_check_headers(const struct plan *plan, const struct bazel_outputs *
     json_auto_t *reported = json_object();
     for (size_t i = 0; i < made.count; i++)
         json_object_set_new_nocheck(reported, made.items[i], json_true());
-    auto_strlist struct strlist listed = {0};
-    strlist_split(&listed, strbuf_text(&text), "\n");
+    auto_strlist struct strlist listed = strlist_pieces(strbuf_text(&text), "\n");
     for (size_t i = 0; i < listed.count; i++) {
         if (text_starts(listed.items[i], "bazel-out/") && !is_reported(reported, listed.items[i])) {
             log_warn("'%s' lists '%s' but does not build it, so it may be an earlier build's\n"

@@ -13,8 +13,8 @@ static bool show_progress(void *context)
 bool git_run(struct git git, const char *const *words, struct error *err)
 {
     const char *work = git.plan->slot.work;
-    auto_strlist struct strlist env = {0};
-    strlist_push(&env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR");
+    auto_strlist struct strlist env =
+        strlist_of("LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR");
     strlist_addf(&env, "GIT_INDEX_FILE=%s/" GIT_INDEX, work);
     /* Inside some other repository, "git apply" would skip every file and report success. */
     strlist_addf(&env, "GIT_DIR=%s", git.repository ? git.repository : "/dev/null/none");

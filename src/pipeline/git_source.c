@@ -59,10 +59,9 @@ bool git_source_resolve(const struct plan *plan, char **commit, struct error *er
         *commit = text_lower(xstrdup(name));
         return true;
     }
-    if (plan->options->offline) {
-        error_set(err, STATUS_NETWORK, "cannot tell offline which commit '%s' is", name);
-        return error_hint(err, "name the commit by its 40 digits, or drop --offline");
-    }
+    if (plan->options->offline)
+        return error_set(err, STATUS_NETWORK, "cannot tell offline which commit '%s' is", name) ||
+               error_hint(err, "name the commit by its 40 digits, or drop --offline");
     auto_strbuf struct strbuf listing = {0};
     auto_free char *peeled = xformat("%s^{}", name);
     if (!git_run((struct git){plan, .output = &listing}, WORDS("ls-remote", "--", url, name, peeled), err))
@@ -76,10 +75,9 @@ bool git_source_resolve(const struct plan *plan, char **commit, struct error *er
 
 static bool fetch(struct git git, const char *url, const char *commit, struct error *err)
 {
-    if (git.plan->options->offline) {
-        error_set(err, STATUS_NETWORK, "the cache lacks commit %s of '%s'", commit, url);
-        return error_hint(err, PLAN_OFFLINE_HINT);
-    }
+    if (git.plan->options->offline)
+        return error_set(err, STATUS_NETWORK, "the cache lacks commit %s of '%s'", commit, url) ||
+               error_hint(err, PLAN_OFFLINE_HINT);
     log_info("fetching commit %s of '%s'", commit, url);
     auto_free char *refspec = xformat("%s:refs/xlabuild/whole", commit);
     git.label = "fetching the source";

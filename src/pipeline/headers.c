@@ -108,10 +108,10 @@ static bool place_headers(struct index *index, const struct strlist *paths, cons
     if (!header_map_compile(rules, &map, err))
         return false;
     for (size_t i = 0; i < paths->count; i++) {
-        if (!json_object_get(index->spans, paths->items[i])) {
-            error_set(err, STATUS_BUILD, "the exported headers are incomplete: '%s' is missing", paths->items[i]);
-            return error_hint(err, "check the free disk space, then run the same command again");
-        }
+        if (!json_object_get(index->spans, paths->items[i]))
+            return error_set(err, STATUS_BUILD, "the exported headers are incomplete: '%s' is missing",
+                             paths->items[i]) ||
+                   error_hint(err, "check the free disk space, then run the same command again");
         auto_strlist struct strlist places = {0};
         if (!header_map_apply(&map, paths->items[i], &places, err))
             return false;
@@ -135,9 +135,7 @@ bool headers_list(const char *names, const char *tar, const json_t *rules, const
     read_spans(&index);
     if (!place_headers(&index, &paths, rules, err))
         return false;
-    const char *place = NULL;
-    json_t *path = NULL;
-    json_object_foreach (index.owners, place, path) {
+    json_each (place, path, index.owners) {
         auto_free char *name = path_join(folder, place);
         struct span span = span_of(&index, json_string_value(path));
         pack_list_add(list,

@@ -39,8 +39,7 @@ static void blame_host_if_unfit(const struct recipe *recipe, const char *archive
     policy.host = true;
     if (!audit_archive(archive, &policy, &report, &unread))
         return;
-    for (size_t i = 0; i < report.findings.count; i++) {
-        const struct finding *finding = &report.findings.items[i];
+    for_each (finding, report.findings) {
         if (!text_among(finding->kind, WORDS("host-library", "host-version")))
             continue;
         auto_free char *line = finding_line(finding, path_basename(archive));
@@ -53,10 +52,9 @@ static void blame_host_if_unfit(const struct recipe *recipe, const char *archive
 static bool check_testable(const struct recipe *recipe, const struct variant *variant, const struct spec *spec,
                            struct error *err)
 {
-    if (!spec->test.program) {
-        error_set(err, STATUS_USAGE, "the recipe '%s' has no test", recipe->name);
-        return error_hint(err, "name a program under \"test\" in the recipe, or use 'xlabuild audit --host'");
-    }
+    if (!spec->test.program)
+        return error_set(err, STATUS_USAGE, "the recipe '%s' has no test", recipe->name) ||
+               error_hint(err, "name a program under \"test\" in the recipe, or use 'xlabuild audit --host'");
     struct platform host = platform_host();
     if (platform_equal(&host, &variant->platform))
         return true;

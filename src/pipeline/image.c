@@ -29,10 +29,9 @@ void image_command(const struct plan *plan, const struct engine *engine, struct 
 static bool build_image(struct build *build, struct error *err)
 {
     const struct plan *plan = build->plan;
-    if (plan->options->offline) {
-        error_set(err, STATUS_NETWORK, "the engine lacks the image '%s'", plan->image);
-        return error_hint(err, PLAN_OFFLINE_HINT);
-    }
+    if (plan->options->offline)
+        return error_set(err, STATUS_NETWORK, "the engine lacks the image '%s'", plan->image) ||
+               error_hint(err, PLAN_OFFLINE_HINT);
     auto_free char *context = context_path(plan, &build->engine);
     if (!dockerfile_write_context(plan, context, err))
         return false;

@@ -53,9 +53,7 @@ static char *own_rules(const struct plan *plan)
 static void add_built_labels(const struct plan *plan, struct strlist *labels)
 {
     strlist_add_list(labels, &plan->labels);
-    const char *target = NULL;
-    json_t *value = NULL;
-    json_object_foreach (json_at(plan->recipe->json, "targets"), target, value) {
+    json_each (target, value, json_at(plan->recipe->json, "targets")) {
         json_auto_t *settings = variant_settings(plan->recipe, &(struct variant){target, plan->variant.platform});
         auto_spec struct spec spec = {0};
         spec_read(settings, &spec);

@@ -74,9 +74,8 @@ static char *in_flags(const struct plan *plan)
 
 static bool rc_line_leaves(const char *line)
 {
-    auto_strlist struct strlist words = {0};
     auto_free char *unquoted = text_replace(line, "\"", "");
-    strlist_split(&words, unquoted, " \t'");
+    auto_strlist struct strlist words = strlist_pieces(unquoted, " \t'");
     return source_flag_in(&words) || (words.count == 2 && text_among(words.items[0], WORDS("import", "try-import")) &&
                                       leaves_workspace(words.items[1]));
 }

@@ -75,27 +75,22 @@ static const char *hidden_marks(const char *text)
 static bool explain_refusal(struct git git, const char *file, const char *text, struct error *err)
 {
     auto_error struct error unread = {0};
-    if (would_apply(git, file, "--reverse")) {
-        error_set(err, STATUS_BUILD, "the source has its changes already");
-        return error_hint(err, "leave the patch out, or undo it in the source with 'git apply --reverse'");
-    }
+    if (would_apply(git, file, "--reverse"))
+        return error_set(err, STATUS_BUILD, "the source has its changes already") ||
+               error_hint(err, "leave the patch out, or undo it in the source with 'git apply --reverse'");
     const char *marks = hidden_marks(text);
-    if (marks) {
-        error_context(err, "it holds %s", marks);
-        return error_hint(err, "download the raw file, or make it again with 'git diff --no-color --output=FILE'");
-    }
-    if (would_apply(git, file, "-p0")) {
-        error_set(err, STATUS_BUILD, "its file names lack the leading 'a/' and 'b/'");
-        return error_hint(err, "make it again with 'git diff --src-prefix=a/ --dst-prefix=b/'");
-    }
-    if (would_apply(git, file, "--ignore-whitespace")) {
-        error_context(err, "it differs from the source only in line ends or white space");
-        return error_hint(err, "make it again with 'git diff', or check out the source with core.autocrlf=false");
-    }
-    if (!git_run(git, WORDS("apply", "--numstat", "--", file), &unread)) {
-        error_context(err, "it is damaged, or is not a unified diff");
-        return error_hint(err, "make it again with 'git diff --output=FILE', and let no editor trim its lines");
-    }
+    if (marks)
+        return error_context(err, "it holds %s", marks) ||
+               error_hint(err, "download the raw file, or make it again with 'git diff --no-color --output=FILE'");
+    if (would_apply(git, file, "-p0"))
+        return error_set(err, STATUS_BUILD, "its file names lack the leading 'a/' and 'b/'") ||
+               error_hint(err, "make it again with 'git diff --src-prefix=a/ --dst-prefix=b/'");
+    if (would_apply(git, file, "--ignore-whitespace"))
+        return error_context(err, "it differs from the source only in line ends or white space") ||
+               error_hint(err, "make it again with 'git diff', or check out the source with core.autocrlf=false");
+    if (!git_run(git, WORDS("apply", "--numstat", "--", file), &unread))
+        return error_context(err, "it is damaged, or is not a unified diff") ||
+               error_hint(err, "make it again with 'git diff --output=FILE', and let no editor trim its lines");
     return error_hint(err, "bring it up to date with this source, or take it out of the recipe");
 }
 

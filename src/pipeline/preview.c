@@ -7,9 +7,7 @@
 
 static void hide_secrets(json_t *value)
 {
-    const char *key = NULL;
-    json_t *member = NULL;
-    json_object_foreach (value, key, member)
+    json_each (key, member, value)
         hide_secrets(member);
     for (size_t i = 0; i < json_array_size(value); i++)
         hide_secrets(json_array_get(value, i));
@@ -89,11 +87,8 @@ char *preview_text(const json_t *preview)
     add_row(&out, "image", json_text(preview, "image"));
     add_rows(&out, "use with", json_at(preview, "run_env"));
     add_row(&out, "archive", json_text(preview, "archive"));
-    const char *name = NULL;
-    json_t *command = NULL;
-    json_object_foreach (json_at(preview, "commands"), name, command) {
-        auto_strlist struct strlist words = {0};
-        json_add_texts(&words, command);
+    json_each (name, command, json_at(preview, "commands")) {
+        auto_strlist struct strlist words = json_texts(command);
         auto_free char *line = shell_join(&words);
         strbuf_addf(&out, "\n$ %s\n", line);
     }

@@ -40,8 +40,7 @@ void script_add(struct strbuf *script, const struct strlist *words)
 
 void script_add_words(struct strbuf *script, const char *const *words)
 {
-    auto_strlist struct strlist list = {0};
-    strlist_add_array(&list, words);
+    auto_strlist struct strlist list = strlist_from(words);
     script_add(script, &list);
 }
 
@@ -105,9 +104,8 @@ static void dropped_variables(const struct runner *runner, bool interactive, str
 static void add_environment(const struct runner *runner, const char *work, struct strbuf *script)
 {
     const struct plan *plan = runner->plan;
-    auto_strlist struct strlist set = {0};
     auto_free char *path = runner_path(runner);
-    strlist_push(&set, "export", "USER=builder");
+    auto_strlist struct strlist set = strlist_of("export", "USER=builder");
     strlist_addf(&set, "HOME=%s/" WORK_HOME, work);
     strlist_addf(&set, "PATH=%s", path);
     /* XLA's rules unpack toolchains with tar, which as a container's root would hand them to foreign owners. */
@@ -227,18 +225,17 @@ static bool never_started(const struct runner *runner, int status, const char *s
     if (!runner->engine)
         return error_set(err, STATUS_HOST, "cannot run a script in '%s':%s", work, said);
     const char *confinement = engine_confinement(runner->engine, work);
-    if (confinement) {
-        error_set(err, STATUS_HOST, "'%s' could not start a container on '%s'%s", runner->engine->program, work, said);
-        return error_hint(err, "%s", confinement);
-    }
+    if (confinement)
+        return error_set(err, STATUS_HOST, "'%s' could not start a container on '%s'%s", runner->engine->program, work,
+                         said) ||
+               error_hint(err, "%s", confinement);
     if (status == UNSEEN_STATUS || strstr(said, "source path does not exist") || strstr(said, "statfs ") ||
-        strstr(said, "ounts denied")) {
-        error_set(err, STATUS_HOST, "the engine cannot see '%s', so it runs on another machine or in a VM%s", work,
-                  said);
-        return error_hint(err, "use an engine on this machine (see DOCKER_HOST, CONTAINER_HOST and 'docker context "
+        strstr(said, "ounts denied"))
+        return error_set(err, STATUS_HOST, "the engine cannot see '%s', so it runs on another machine or in a VM%s",
+                         work, said) ||
+               error_hint(err, "use an engine on this machine (see DOCKER_HOST, CONTAINER_HOST and 'docker context "
                                "ls'), or share the folder "
                                "with its VM, or choose a shared one with --cache-dir");
-    }
     error_set(err, STATUS_HOST, "'%s' could not start the container (status %d)%s", runner->engine->program, status,
               said);
     if (explain_as_hint(said, err))

@@ -16,10 +16,9 @@
 
 static bool check_revision(const struct plan *plan, const char *revision, struct error *err)
 {
-    if (!plan->spec.git) {
-        error_set(err, STATUS_USAGE, "the source is a folder, which has no revisions");
-        return error_hint(err, "check it as it is with 'xlabuild docker --analyze-only'");
-    }
+    if (!plan->spec.git)
+        return error_set(err, STATUS_USAGE, "the source is a folder, which has no revisions") ||
+               error_hint(err, "check it as it is with 'xlabuild docker --analyze-only'");
     return (text_only(revision, TEXT_ALNUM "_./+-") && strchr(TEXT_ALNUM "_", revision[0])) ||
            error_set(err, STATUS_USAGE, "'%.80s' is not a commit, tag or branch", revision);
 }
@@ -29,8 +28,7 @@ static char *wanted_bazel(const char *workspace)
 {
     auto_free char *path = path_join(workspace, ".bazelversion");
     auto_free char *text = fs_is_file(path) ? fs_read_line(path) : NULL;
-    auto_strlist struct strlist lines = {0};
-    strlist_split(&lines, text ? text : "", "\r\n");
+    auto_strlist struct strlist lines = strlist_pieces(text ? text : "", "\r\n");
     for (size_t i = 0; i < lines.count; i++) {
         auto_free char *line = text_trimmed(lines.items[i]);
         if (text_only(line, TEXT_ALNUM ".-") && strchr(TEXT_DIGITS, line[0]) && !text_ends(line, ".x"))

@@ -36,8 +36,7 @@ static void answer_clear(struct answer *answer)
 /* Into files, because an engine's own warnings would mix with the output. */
 static char *question(const struct runner *runner)
 {
-    auto_strlist struct strlist words = {0};
-    strlist_push(&words, "describe_toolchain", "cc", "c++", "ld");
+    auto_strlist struct strlist words = strlist_of("describe_toolchain", "cc", "c++", "ld");
     strlist_add_list(&words, &runner->plan->spec.needs.toolchain);
     struct strbuf script = {0};
     strbuf_add(&script, "exec >\"$work/" VERSIONS_FILE "\"\n");
@@ -164,8 +163,7 @@ static void choose_silo(struct runner *runner)
 
 static bool describe(const struct runner *runner, const struct answer *answer, struct error *err)
 {
-    auto_strlist struct strlist lines = {0};
-    strlist_split(&lines, answer->versions, "\n");
+    auto_strlist struct strlist lines = strlist_pieces(answer->versions, "\n");
     strlist_split(&lines, answer->packages ?: "", "\n");
     if (*answer->system)
         strlist_addf(&lines, "headers and libraries with the digest %.16s", answer->system);

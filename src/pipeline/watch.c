@@ -49,12 +49,11 @@ bool watch_tick(void *watch)
         bazel_display_show(self->bazel, &self->progress);
     else
         progress_update(&self->progress, self->done);
-    if (self->deadline > 0 && now >= self->deadline) {
-        error_set(&self->reason, STATUS_TIME_LIMIT, "the time limit of %s is reached",
-                  format_duration(self->plan->options->time_limit).text);
-        return error_hint(&self->reason, "run the same command again: it goes on from what is in '%s'",
+    if (self->deadline > 0 && now >= self->deadline)
+        return error_set(&self->reason, STATUS_TIME_LIMIT, "the time limit of %s is reached",
+                         format_duration(self->plan->options->time_limit).text) ||
+               error_hint(&self->reason, "run the same command again: it goes on from what is in '%s'",
                           self->plan->slot.cache);
-    }
     if (now - self->disk_checked < disk_every)
         return true;
     self->disk_checked = now;

@@ -25,18 +25,15 @@ static bool set_version(json_t *variables, const char *variable, const char *nam
 static bool raise_libraries(json_t *variables, const json_t *least_versions, const struct gpu_options *options,
                             struct error *err)
 {
-    const char *variable = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)least_versions, variable, value) {
+    json_each (variable, value, least_versions) {
         const char *least = json_string_value(value);
         const char *current = json_text(variables, variable);
         if (!least || !current || version_compare(current, least) >= 0)
             continue;
-        if (options->cudnn_version && text_equal(variable, "cudnn_version")) {
-            error_set(err, STATUS_USAGE, "cuDNN %s does not work with CUDA %s", current,
-                      json_text(variables, "cuda_version"));
-            return error_hint(err, "use --cudnn-version %s or later", least);
-        }
+        if (options->cudnn_version && text_equal(variable, "cudnn_version"))
+            return error_set(err, STATUS_USAGE, "cuDNN %s does not work with CUDA %s", current,
+                             json_text(variables, "cuda_version")) ||
+                   error_hint(err, "use --cudnn-version %s or later", least);
         json_set_text(variables, variable, least);
     }
     return true;
@@ -53,9 +50,7 @@ static bool choose_versions(json_t *variables, const json_t *rules, const struct
         return true;
     if (!version_check("CUDA", version, rules, err))
         return error_hint(err, "choose another --cuda-version, or another target from 'xlabuild targets'");
-    const char *since = NULL;
-    json_t *least_versions = NULL;
-    json_object_foreach (json_at(rules, "libraries"), since, least_versions)
+    json_each (since, least_versions, json_at(rules, "libraries"))
         if (version_compare(version, since) >= 0 && !raise_libraries(variables, least_versions, options, err))
             return false;
     return true;
@@ -81,20 +76,18 @@ static bool read_capabilities(const char *typed, const struct host_facts *host, 
     auto_free char *lower = text_lower(text_trimmed(typed));
     auto_strlist struct strlist words = {0};
     bool native = text_equal(lower, "native");
-    if (native && !host->nvidia.count) {
-        error_set(err, host->nvidia_error.status, "%s", host->nvidia_error.message);
-        return error_hint(err, "name the capabilities instead, as in --cuda-caps 8.6");
-    }
+    if (native && !host->nvidia.count)
+        return error_set(err, host->nvidia_error.status, "%s", host->nvidia_error.message) ||
+               error_hint(err, "name the capabilities instead, as in --cuda-caps 8.6");
     if (native)
         strlist_add_list(&words, &host->nvidia);
     else
         strlist_split(&words, lower, ",; \t");
     for (size_t i = 0; i < words.count; i++) {
         auto_free char *capability = read_capability(words.items[i]);
-        if (!capability) {
-            error_set(err, STATUS_USAGE, "'%.80s' is not a compute capability", words.items[i]);
-            return error_hint(err, "write a list such as 8.6,9.0 or sm_80,compute_90, or 'native' alone");
-        }
+        if (!capability)
+            return error_set(err, STATUS_USAGE, "'%.80s' is not a compute capability", words.items[i]) ||
+                   error_hint(err, "write a list such as 8.6,9.0 or sm_80,compute_90, or 'native' alone");
         strlist_add_once(capabilities, capability);
     }
     return capabilities->count || error_set(err, STATUS_USAGE, "the list of compute capabilities is empty");
@@ -156,10 +149,9 @@ static bool choose_capabilities(json_t *variables, const json_t *rules, const ch
         trim_defaults(&capabilities, rules, version);
     else if (!check_chosen(&capabilities, rules, version, err))
         return false;
-    if (!capabilities.count) {
-        error_set(err, STATUS_USAGE, "this CUDA version compiles for none of the recipe's capabilities");
-        return error_hint(err, "name others with --cuda-caps");
-    }
+    if (!capabilities.count)
+        return error_set(err, STATUS_USAGE, "this CUDA version compiles for none of the recipe's capabilities") ||
+               error_hint(err, "name others with --cuda-caps");
     auto_free char *list = strlist_join(&capabilities, ",");
     json_set_text(variables, "cuda_caps", list);
     return true;

@@ -41,10 +41,9 @@ static bool read_certificates(const struct plan *plan, struct strbuf *out, struc
 bool dockerfile_plan(struct plan *plan, struct error *err)
 {
     const char *base = plan->spec.base_image;
-    if (!base) {
-        error_set(err, STATUS_USAGE, "%s: missing key 'image.base'", plan->recipe->origin);
-        return error_hint(err, "state it, pass --base-image, or build without a container: 'xlabuild build'");
-    }
+    if (!base)
+        return error_set(err, STATUS_USAGE, "%s: missing key 'image.base'", plan->recipe->origin) ||
+               error_hint(err, "state it, pass --base-image, or build without a container: 'xlabuild build'");
     auto_strbuf struct strbuf body = {0};
     auto_strbuf struct strbuf certificates = {0};
     if (!join_fragments(plan, &body, err) || !read_certificates(plan, &certificates, err))

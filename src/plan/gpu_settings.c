@@ -15,10 +15,9 @@ bool gpu_options_check_used(const json_t *variables, const struct gpu_options *o
         {options->cuda_caps, "--cuda-caps", "cuda_caps", "CUDA"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        if (rows[i].value && !json_text(variables, rows[i].variable)) {
-            error_set(err, STATUS_USAGE, "'%s' does not apply to this target", rows[i].option);
-            return error_hint(err, "leave it out, or choose a %s target from 'xlabuild targets'", rows[i].family);
-        }
+        if (rows[i].value && !json_text(variables, rows[i].variable))
+            return error_set(err, STATUS_USAGE, "'%s' does not apply to this target", rows[i].option) ||
+                   error_hint(err, "leave it out, or choose a %s target from 'xlabuild targets'", rows[i].family);
     }
     return true;
 }

@@ -1,6 +1,5 @@
 #include "plan/inputs.h"
 
-#include "base/path.h"
 #include "base/secrets.h"
 #include "base/text.h"
 #include "plan/user_flags.h"
@@ -13,9 +12,7 @@ enum { PACKING_FORMAT = 1 };
 /* Replaces each resource under `value` by the digest of its contents, and notes that in `digests`. */
 static bool digest_resources(json_t *value, const struct strlist *ignored, json_t *digests, struct error *err)
 {
-    const char *key = NULL;
-    json_t *member = NULL;
-    json_object_foreach (value, key, member)
+    json_each (key, member, value)
         if (!digest_resources(member, ignored, digests, err))
             return false;
     for (size_t i = 0; i < json_array_size(value); i++)
@@ -118,16 +115,13 @@ static bool is_private(const char *setting)
 /* A recipe can name a private mirror, and its password. Its paths are the image's, and stay. */
 static void withhold_private_settings(json_t *description)
 {
-    size_t index = 0;
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_array_foreach (json_at(description, "bazel.flags"), index, value) {
+    json_each_item (value, json_at(description, "bazel.flags")) {
         auto_free char *recorded = user_flag_for_record(json_string_value(value));
         if (is_private(json_string_value(value)))
             json_string_set(value, recorded);
     }
     for (const char *const *path = WORDS("bazel.environment", "variables"); *path; path++) {
-        json_object_foreach (json_at(description, *path), name, value) {
+        json_each (name, value, json_at(description, *path)) {
             auto_free char *setting = xformat("%s=%s", name, json_string_value(value));
             if (is_private(setting))
                 json_string_set(value, FLAG_NOT_RECORDED);
@@ -176,9 +170,7 @@ bool inputs_read(const struct plan *plan, const char *commit, const char *host_t
 
 bool inputs_check_files(const struct plan *plan, const struct inputs *inputs, struct error *err)
 {
-    const char *resource = NULL;
-    json_t *digest = NULL;
-    json_object_foreach (inputs->digests, resource, digest) {
+    json_each (resource, digest, inputs->digests) {
         char hex[SHA256_HEX_SIZE];
         if (!resource_hash(resource, &plan->slot.own_folders, hex, err))
             return false;

@@ -18,10 +18,9 @@ static bool check_platform(const struct plan *plan, struct error *err)
     const char *arch = plan->options->arch;
     if (arch && !text_equal(platform_arch(arch), platform->arch))
         return error_set(err, STATUS_USAGE, "--arch %s contradicts the target's platform, %s", arch, platform->name);
-    if (!variant_is_buildable(plan->recipe, &plan->variant)) {
-        error_set(err, STATUS_USAGE, "'%s' cannot be built for %s", plan->variant.target, platform->name);
-        return error_hint(err, "'xlabuild targets' lists each target's platforms");
-    }
+    if (!variant_is_buildable(plan->recipe, &plan->variant))
+        return error_set(err, STATUS_USAGE, "'%s' cannot be built for %s", plan->variant.target, platform->name) ||
+               error_hint(err, "'xlabuild targets' lists each target's platforms");
     if (platform_equal(&plan->builder, platform))
         return true;
     error_set(err, STATUS_HOST, "cannot build for %s %s", platform->name,
@@ -109,11 +108,10 @@ static bool read_shard(struct plan *plan, struct error *err)
     auto_free char *index = xstrndup(options->shard, strcspn(options->shard, "/"));
     if (!text_equal(options->shard, "generators") &&
         !(slash && parse_count(index, &plan->shard) && parse_count(slash + 1, &plan->shards) && plan->shard >= 1 &&
-          plan->shard <= plan->shards && plan->shards <= MOST_SHARDS)) {
-        error_set(err, STATUS_USAGE, "--shard: '%s' is no part of a build", options->shard);
-        return error_hint(err, "write K/N, such as 3/16, with K from 1 to N and N up to %d; or 'generators'",
+          plan->shard <= plan->shards && plan->shards <= MOST_SHARDS))
+        return error_set(err, STATUS_USAGE, "--shard: '%s' is no part of a build", options->shard) ||
+               error_hint(err, "write K/N, such as 3/16, with K from 1 to N and N up to %d; or 'generators'",
                           MOST_SHARDS);
-    }
     /* They go into the archive, which a shard does not make. */
     plan->spec.downloads.count = 0;
     if (!options->no_disk_cache || plan->remote.cache || plan->remote.executor)

@@ -57,8 +57,7 @@ static bool read_address(const char *url, const char *const *schemes, struct rem
     const char *mark = strstr(url, "://");
     auto_free char *scheme = mark ? xstrndup(url, (size_t)(mark - url)) : NULL;
     if (!mark || !text_among(scheme, schemes)) {
-        auto_strlist struct strlist names = {0};
-        strlist_add_array(&names, schemes);
+        auto_strlist struct strlist names = strlist_from(schemes);
         auto_free char *list = strlist_join(&names, "://, ");
         return error_set(err, STATUS_USAGE, "expected a URL that starts with %s://", list);
     }
@@ -94,10 +93,9 @@ bool remote_read(const struct build_options *options, struct remote *remote, str
     if (options->remote_executor &&
         !read_address(options->remote_executor, WORDS("grpcs", "grpc"), remote, &remote->executor, err))
         return error_context(err, "--remote-executor");
-    if (remote->executor && remote->cache && text_starts(remote->cache, "http")) {
-        error_set(err, STATUS_USAGE, "Bazel cannot combine remote execution with an HTTP cache");
-        return error_hint(err, "leave out --remote-cache: an executor has a cache of its own");
-    }
+    if (remote->executor && remote->cache && text_starts(remote->cache, "http"))
+        return error_set(err, STATUS_USAGE, "Bazel cannot combine remote execution with an HTTP cache") ||
+               error_hint(err, "leave out --remote-cache: an executor has a cache of its own");
     return true;
 }
 

@@ -37,9 +37,7 @@ static char *describe(const struct rocm_card *card)
 static bool refuse(const struct rocm_card *card, const json_t *table, struct error *err)
 {
     auto_strlist struct strlist usable = {0};
-    const char *gfx = NULL;
-    json_t *rules = NULL;
-    json_object_foreach ((json_t *)table, gfx, rules)
+    json_each (gfx, rules, table)
         if (!json_is_true(json_at(rules, "unsupported")))
             strlist_add(&usable, gfx);
     auto_free char *list = strlist_join(&usable, ", ");
@@ -63,9 +61,7 @@ static bool hint_at_card(const json_t *table, const char *typed, struct error *e
 {
     auto_free char *prefixed = xformat("gfx%s", typed);
     auto_strlist struct strlist likely = {0};
-    const char *gfx = NULL;
-    json_t *rules = NULL;
-    json_object_foreach ((json_t *)table, gfx, rules) {
+    json_each (gfx, rules, table) {
         const char *products = json_text(rules, "products");
         if (products && (text_equal(gfx, prefixed) || strcasestr(products, typed)))
             strlist_addf(&likely, "%s (%s)", gfx, products);
@@ -103,11 +99,8 @@ static const char *target_of_product(const json_t *table, const char *typed)
     auto_free char *wanted = product_key(typed);
     const char *near = NULL;
     bool ambiguous = false;
-    const char *gfx = NULL;
-    json_t *rules = NULL;
-    json_object_foreach ((json_t *)table, gfx, rules) {
-        auto_strlist struct strlist products = {0};
-        strlist_split(&products, json_text_or(rules, "products", ""), ",");
+    json_each (gfx, rules, table) {
+        auto_strlist struct strlist products = strlist_pieces(json_text_or(rules, "products", ""), ",");
         for_each (product, products) {
             auto_free char *key = product_key(*product);
             if (*key && text_equal(key, wanted))
@@ -124,8 +117,7 @@ static const char *target_of_product(const json_t *table, const char *typed)
 /* Blanks part targets, but not the words of a product's name. */
 static void split_list(const json_t *table, const char *list, struct strlist *names)
 {
-    auto_strlist struct strlist pieces = {0};
-    strlist_split(&pieces, list, ",;\r\n");
+    auto_strlist struct strlist pieces = strlist_pieces(list, ",;\r\n");
     for_each (piece, pieces) {
         const char *product = target_of_product(table, *piece);
         if (product)
@@ -210,10 +202,9 @@ bool rocm_cards_choose(const json_t *table, const char *typed, const struct host
 {
     auto_free char *word = text_lower(text_trimmed(typed ? typed : ""));
     bool native = text_equal(word, "native");
-    if (native && !host->card_count) {
-        error_set(err, STATUS_USAGE, "--gfx native: the amdgpu driver shows no GPU here");
-        return error_hint(err, "name the target or the product instead, as in --gfx gfx1100");
-    }
+    if (native && !host->card_count)
+        return error_set(err, STATUS_USAGE, "--gfx native: the amdgpu driver shows no GPU here") ||
+               error_hint(err, "name the target or the product instead, as in --gfx gfx1100");
     if (!(typed && !native ? read_list(table, typed, cards, err) : detect(table, host, cards, err)))
         return false;
     auto_strlist struct strlist told = {0};
@@ -243,8 +234,7 @@ static const char *best_built(const struct rocm_card *card, const struct strlist
 
 void rocm_cards_match(const json_t *table, const char *built, const struct host_facts *host, struct rocm_cards *cards)
 {
-    auto_strlist struct strlist targets = {0};
-    strlist_split(&targets, built, ",");
+    auto_strlist struct strlist targets = strlist_pieces(built, ",");
     bool any_discrete = false;
     cards->detected = true;
     for (size_t i = 0; i < host->card_count; i++) {

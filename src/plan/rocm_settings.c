@@ -36,14 +36,14 @@ static bool suit_image(const json_t *rules, const struct rocm_install *install, 
     }
     auto_free char *why = NULL;
     enum rocm_fit fit = rocm_sonames_compare(rules, last, install, &why);
-    if (fit == ROCM_DIFFERS) {
-        error_set(err, STATUS_USAGE,
-                  "the image's repository ends at ROCm %s, and an archive for that will not load with this machine's "
-                  "%s: %s",
-                  last, install->version, why);
-        return error_hint(err, "use this machine's ROCm with 'xlabuild build', or build for another machine with "
+    if (fit == ROCM_DIFFERS)
+        return error_set(
+                   err, STATUS_USAGE,
+                   "the image's repository ends at ROCm %s, and an archive for that will not load with this machine's "
+                   "%s: %s",
+                   last, install->version, why) ||
+               error_hint(err, "use this machine's ROCm with 'xlabuild build', or build for another machine with "
                                "--rocm-version");
-    }
     if (fit == ROCM_LOADS)
         log_info("the image's repository ends at ROCm %s, so building with that: this machine's %s has libraries of "
                  "the same names",
@@ -102,9 +102,8 @@ static void trim_recipes_list(json_t *variables, const json_t *rules, const char
 {
     if (!json_text(variables, "gfx") || version_compare(version, json_text(variables, "rocm_version")) >= 0)
         return;
-    auto_strlist struct strlist all = {0};
     auto_strlist struct strlist kept = {0};
-    strlist_split(&all, json_text(variables, "gfx"), ",");
+    auto_strlist struct strlist all = strlist_pieces(json_text(variables, "gfx"), ",");
     for (size_t i = 0; i < all.count; i++) {
         const json_t *card = json_object_get(json_at(rules, "cards"), all.items[i]);
         const char *oldest = json_text_or(card, "oldest", "0");

@@ -48,11 +48,10 @@ static bool fold_source(struct plan *plan, struct error *err)
         json_object_set_new(source, "folder", folder);
     }
     bool from_git = json_text(source, "git") && json_text(source, "revision");
-    if (from_git == (json_text(source, "folder") != NULL)) {
-        error_set(err, STATUS_USAGE, "%s: source: expected either 'git' and 'revision', or 'folder'",
-                  plan->recipe->origin);
-        return error_hint(err, "remove an inherited key by setting it to null");
-    }
+    if (from_git == (json_text(source, "folder") != NULL))
+        return error_set(err, STATUS_USAGE, "%s: source: expected either 'git' and 'revision', or 'folder'",
+                         plan->recipe->origin) ||
+               error_hint(err, "remove an inherited key by setting it to null");
     const struct build_variables *variables = &plan->options->variables;
     if (from_git && !fold_git(source, variables, err))
         return false;
@@ -103,10 +102,9 @@ static bool fold_base_image(struct plan *plan, struct error *err)
     const char *base = plan->options->base_image;
     if (!base)
         return true;
-    if (!text_only(base, TEXT_ALNUM "_.:/@-") || !strchr(TEXT_ALNUM, base[0])) {
-        error_set(err, STATUS_USAGE, "--base-image: '%s' is not an image's name", base);
-        return error_hint(err, "write it in full, such as docker.io/library/ubuntu:22.04");
-    }
+    if (!text_only(base, TEXT_ALNUM "_.:/@-") || !strchr(TEXT_ALNUM, base[0]))
+        return error_set(err, STATUS_USAGE, "--base-image: '%s' is not an image's name", base) ||
+               error_hint(err, "write it in full, such as docker.io/library/ubuntu:22.04");
     json_set_text(member(plan->stated, "image", json_object), "base", base);
     return true;
 }

@@ -19,9 +19,7 @@ static void guess_platform(const char *name, struct platform *platform)
 
 static void add_paths(struct strlist *list, const char *folder, json_t *files)
 {
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (files, name, value)
+    json_each (name, value, files)
         if (!json_is_null(value))
             strlist_add_owned(list, path_join(folder, name));
 }

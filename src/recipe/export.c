@@ -44,15 +44,12 @@ static bool holds(const char *path, const json_t *contents)
 
 static bool check_free(const char *folder, json_t *files, struct error *err)
 {
-    const char *name = NULL;
-    json_t *contents = NULL;
-    json_object_foreach (files, name, contents) {
+    json_each (name, contents, files) {
         auto_free char *path = path_join(folder, name);
         struct stat status;
-        if (lstat(path, &status) == 0 && !holds(path, contents)) {
-            error_set(err, STATUS_USAGE, "'%s' exists, and differs from what would be written", path);
-            return error_hint(err, "move it away, or name another folder: 'xlabuild init DIR'");
-        }
+        if (lstat(path, &status) == 0 && !holds(path, contents))
+            return error_set(err, STATUS_USAGE, "'%s' exists, and differs from what would be written", path) ||
+                   error_hint(err, "move it away, or name another folder: 'xlabuild init DIR'");
     }
     return true;
 }
@@ -71,9 +68,7 @@ bool recipe_export(const struct recipe *recipe, const char *folder, struct strli
     if (!check_free(folder, files, err))
         return false;
 
-    const char *name = NULL;
-    json_t *contents = NULL;
-    json_object_foreach (files, name, contents) {
+    json_each (name, contents, files) {
         auto_free char *path = path_join(folder, name);
         const char *bytes = json_string_value(contents);
         mode_t mode = text_starts(bytes, "#!") ? 0755 : 0644;

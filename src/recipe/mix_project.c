@@ -59,11 +59,10 @@ static bool locked_version(const char *lock, char **version, struct error *err)
         return false;
     const char *entry = strstr(text, "\"" PACKAGE "\":{") ?: strstr(text, "\"" PACKAGE "\"=>{");
     const char *hex = entry ? text_after(strchr(entry, '{'), "{:hex,") : NULL;
-    if (hex && strstr(hex, "\"" PACKAGE "\":{")) {
-        error_set(err, STATUS_USAGE, "'%s' locks the package " PACKAGE " twice", lock);
-        return error_hint(err,
+    if (hex && strstr(hex, "\"" PACKAGE "\":{"))
+        return error_set(err, STATUS_USAGE, "'%s' locks the package " PACKAGE " twice", lock) ||
+               error_hint(err,
                           "resolve the merge conflict in it, or run 'mix deps.unlock " PACKAGE "' and 'mix deps.get'");
-    }
     *version = hex ? quoted_after(hex, ",") : checked_out_version(lock);
     return true;
 }

@@ -33,10 +33,9 @@ static bool locate(const char *origin, const char *choice, char **resource, stru
         return true;
     auto_strlist struct strlist names = {0};
     recipe_builtin_names(&names);
-    if (is_file) {
-        error_set(err, STATUS_USAGE, "there is no recipe file '%s'", *resource);
-        return error_hint(err, "check the path, or write a recipe with 'xlabuild init'");
-    }
+    if (is_file)
+        return error_set(err, STATUS_USAGE, "there is no recipe file '%s'", *resource) ||
+               error_hint(err, "check the path, or write a recipe with 'xlabuild init'");
     error_set(err, STATUS_USAGE, "unknown recipe '%s'", choice);
     if (fs_exists(choice))
         return error_hint(err, "for the one in this folder, write './%s'", choice);
@@ -52,10 +51,9 @@ static bool resolve_file(json_t *value, void *context, struct error *err)
 {
     const struct reading *reading = context;
     auto_free char *resource = resource_resolve(reading->origin, json_string_value(value));
-    if (reading->files_must_exist && !resource_exists(resource)) {
-        error_set(err, STATUS_USAGE, "there is no file or folder '%s'", resource);
-        return error_hint(err, "a path in a recipe starts from the folder of the file that states it");
-    }
+    if (reading->files_must_exist && !resource_exists(resource))
+        return error_set(err, STATUS_USAGE, "there is no file or folder '%s'", resource) ||
+               error_hint(err, "a path in a recipe starts from the folder of the file that states it");
     return json_string_set(value, resource) == 0 || error_set(err, STATUS_USAGE, "'%s' is not UTF-8", resource);
 }
 
@@ -64,11 +62,10 @@ static bool read_file(const char *origin, bool files_must_exist, json_t **json, 
     auto_strbuf struct strbuf text = {0};
     if (!resource_read_text(origin, &text, err) || !json_parse(strbuf_text(&text), origin, json, err))
         return error_status(err, STATUS_USAGE);
-    if (json_count(*json, "format") > RECIPE_FORMAT) {
-        error_set(err, STATUS_USAGE, "%s: the recipe has format %lld, and this xlabuild reads format %d", origin,
-                  (long long)json_count(*json, "format"), RECIPE_FORMAT);
-        return error_hint(err, "install a newer xlabuild");
-    }
+    if (json_count(*json, "format") > RECIPE_FORMAT)
+        return error_set(err, STATUS_USAGE, "%s: the recipe has format %lld, and this xlabuild reads format %d", origin,
+                         (long long)json_count(*json, "format"), RECIPE_FORMAT) ||
+               error_hint(err, "install a newer xlabuild");
     struct reading reading = {origin, files_must_exist};
     return schema_validate(*json, resolve_file, &reading, err) || error_context(err, "%s", origin);
 }
@@ -76,9 +73,7 @@ static bool read_file(const char *origin, bool files_must_exist, json_t **json, 
 /* As json_merge, but a null inside a target's or platform's settings is kept for when those apply. */
 static void merge_file(json_t *target, const json_t *patch, int depth_in_overlays)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)patch, key, value) {
+    json_each (key, value, patch) {
         int depth = depth_in_overlays ? depth_in_overlays + 1 : text_among(key, WORDS("targets", "platforms"));
         if (json_is_null(value) && depth <= 2) {
             json_object_del(target, key);
@@ -96,10 +91,8 @@ static void merge_file(json_t *target, const json_t *patch, int depth_in_overlay
 static void drop_everywhere(json_t *scope, const char *section, const char *key)
 {
     json_object_del(section ? json_object_get(scope, section) : scope, key);
-    const char *name = NULL;
-    json_t *overlay = NULL;
     for (const char *const *kind = WORDS("targets", "platforms"); *kind; kind++)
-        json_object_foreach (json_object_get(scope, *kind), name, overlay)
+        json_each (name, overlay, json_object_get(scope, *kind))
             drop_everywhere(overlay, section, key);
 }
 
@@ -110,10 +103,8 @@ static bool may_choose_compiler(const json_t *scope)
              WORDS("source", "patches", "repository_patches", "files", "bazel.flags", "bazel.environment");
          *path; path++)
         may = may || json_at(scope, *path);
-    const char *name = NULL;
-    json_t *overlay = NULL;
     for (const char *const *kind = WORDS("targets", "platforms"); *kind; kind++)
-        json_object_foreach (json_object_get(scope, *kind), name, overlay)
+        json_each (name, overlay, json_object_get(scope, *kind))
             may = may || may_choose_compiler(overlay);
     return may;
 }
@@ -132,11 +123,10 @@ static void drop_claims(json_t *parent, const json_t *own)
 static bool merge_chain(const char *origin, bool files_must_exist, json_t *merged, struct strlist *chain,
                         struct error *err)
 {
-    if (strlist_has(chain, origin) || chain->count >= DEEPEST_EXTENDS) {
-        error_set(err, STATUS_USAGE, "%s: 'extends' goes round in a circle, or through more than %d files", origin,
-                  DEEPEST_EXTENDS);
-        return error_hint(err, "let one of the files extend a built-in recipe, or none");
-    }
+    if (strlist_has(chain, origin) || chain->count >= DEEPEST_EXTENDS)
+        return error_set(err, STATUS_USAGE, "%s: 'extends' goes round in a circle, or through more than %d files",
+                         origin, DEEPEST_EXTENDS) ||
+               error_hint(err, "let one of the files extend a built-in recipe, or none");
     strlist_add(chain, origin);
     json_auto_t *own = NULL;
     if (!read_file(origin, files_must_exist, &own, err))
@@ -158,10 +148,9 @@ static bool check_whole(const struct recipe *recipe, struct error *err)
     static const char *const required[] = {"name", "version", "archive", "source", "targets"};
     for (size_t i = 0; i < COUNT_OF(required); i++) {
         const json_t *value = json_at(recipe->json, required[i]);
-        if (!json_is_string(value) && !json_object_size(value)) {
-            error_set(err, STATUS_USAGE, "%s: missing key '%s'", recipe->origin, required[i]);
-            return error_hint(err, "state it, or take it from another recipe with \"extends\": \"" RECIPE_DEFAULT "\"");
-        }
+        if (!json_is_string(value) && !json_object_size(value))
+            return error_set(err, STATUS_USAGE, "%s: missing key '%s'", recipe->origin, required[i]) ||
+                   error_hint(err, "state it, or take it from another recipe with \"extends\": \"" RECIPE_DEFAULT "\"");
     }
     return true;
 }

@@ -8,7 +8,6 @@
 #include "base/tree.h"
 #include "base/units.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>

@@ -13,9 +13,7 @@ static bool same_major(const char *left, const char *right)
 static const json_t *sonames_of(const json_t *rules, const char *version)
 {
     const char *latest = NULL;
-    const char *from = NULL;
-    json_t *names = NULL;
-    json_object_foreach (json_at(rules, "sonames"), from, names)
+    json_each (from, names, json_at(rules, "sonames"))
         if (same_major(from, version) && version_compare(from, version) <= 0 &&
             (!latest || version_compare(from, latest) > 0))
             latest = from;
@@ -25,8 +23,7 @@ static const json_t *sonames_of(const json_t *rules, const char *version)
 enum rocm_fit rocm_sonames_compare(const json_t *rules, const char *version, const struct rocm_install *install,
                                    char **why)
 {
-    auto_strlist struct strlist wanted = {0};
-    json_add_texts(&wanted, sonames_of(rules, version));
+    auto_strlist struct strlist wanted = json_texts(sonames_of(rules, version));
     enum rocm_fit fit = ROCM_UNKNOWN;
     for (size_t i = 0; i < wanted.count; i++) {
         if (strlist_has(&install->sonames, wanted.items[i])) {

@@ -8,9 +8,7 @@
 static json_t *with_majors(const json_t *variables)
 {
     json_t *all = json_object();
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)variables, name, value) {
+    json_each (name, value, variables) {
         json_object_set(all, name, value);
         if (!text_ends(name, "_version") || !json_is_string(value))
             continue;
@@ -52,14 +50,12 @@ bool runtime_needs_read(json_t *settings, struct runtime_needs *needs, struct er
         .libraries = {xcalloc(json_object_size(libraries), sizeof(struct runtime_library))},
         .files = {xcalloc(json_object_size(files), sizeof(struct runtime_file))},
     };
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (libraries, name, value)
+    json_each (name, value, libraries)
         if (json_array_size(json_at(value, "files")))
             needs->libraries.items[needs->libraries.count++] =
                 (struct runtime_library){name, texts_at(value, "files"), json_text(value, "oldest"),
                                          json_text(value, "header"), texts_at(value, "macros")};
-    json_object_foreach (files, name, value) {
+    json_each (name, value, files) {
         if (!json_array_size(value))
             continue;
         needs->files.items[needs->files.count].name = name;

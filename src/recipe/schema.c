@@ -39,8 +39,7 @@ static bool mismatch(const char *key, const char *expected, const json_t *value,
 
 static bool check_type(const json_t *schema, const json_t *value, const char *key, struct error *err)
 {
-    auto_strlist struct strlist types = {0};
-    json_add_texts(&types, json_at(schema, "type"));
+    auto_strlist struct strlist types = json_texts(json_at(schema, "type"));
     if (json_text(schema, "type"))
         strlist_add(&types, json_text(schema, "type"));
     if (!types.count || strlist_has(&types, type_of(value)))
@@ -97,13 +96,10 @@ static bool check_member(const struct validator *self, const json_t *schema, con
 static bool check_object(const struct validator *self, const json_t *schema, json_t *object, const char *key,
                          struct error *err)
 {
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (object, name, value)
+    json_each (name, value, object)
         if (!check_member(self, schema, name, value, key, err))
             return false;
-    auto_strlist struct strlist required = {0};
-    json_add_texts(&required, json_at(schema, "required"));
+    auto_strlist struct strlist required = json_texts(json_at(schema, "required"));
     for (size_t i = 0; i < required.count; i++)
         if (!json_object_get(object, required.items[i]))
             return error_set(err, STATUS_USAGE, "missing key '%s%s%s'", key, *key ? "." : "", required.items[i]);

@@ -9,9 +9,7 @@ static struct pairs pairs_at(const json_t *settings, const char *path)
 {
     json_t *object = json_at(settings, path);
     struct pairs pairs = {xcalloc(json_object_size(object), sizeof(struct pair))};
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (object, name, value)
+    json_each (name, value, object)
         pairs.items[pairs.count++] = (struct pair){name, json_string_value(value)};
     return pairs;
 }
@@ -20,10 +18,8 @@ static struct pairs pairs_at(const json_t *settings, const char *path)
 static struct strlist list_at(const json_t *settings, const char *path)
 {
     struct strlist list = {0};
-    const char *name = NULL;
-    json_t *group = NULL;
     json_add_texts(&list, json_at(settings, path));
-    json_object_foreach (json_at(settings, path), name, group)
+    json_each (name, group, json_at(settings, path))
         json_add_texts(&list, group);
     return list;
 }
@@ -64,13 +60,11 @@ void spec_read(const json_t *settings, struct spec *spec)
                  list_at(settings, "test.devices")},
         .variables = pairs_at(settings, "variables"),
     };
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (repositories, name, value) {
+    json_each (name, value, repositories) {
         spec->repositories.items[spec->repositories.count].repository = name;
         json_add_texts(&spec->repositories.items[spec->repositories.count++].patches, value);
     }
-    json_object_foreach (downloads, name, value)
+    json_each (name, value, downloads)
         spec->downloads.items[spec->downloads.count++] = (struct bundled_file){
             name, json_text(value, "url"), json_text(value, "sha256"), json_text(value, "member")};
 }

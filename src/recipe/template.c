@@ -19,10 +19,9 @@ static bool add_value(const char *name, const json_t *variables, struct strbuf *
         error_set(err, STATUS_USAGE, "unknown template name '%.64s'", name);
         return suggest_hint(err, name, &names);
     }
-    if (!template_is_safe(value)) {
-        error_set(err, STATUS_USAGE, "the value of '%s' is not one plain word: '%s'", name, value);
-        return error_hint(err, "use only letters, digits and _.,:/@+=~%%-");
-    }
+    if (!template_is_safe(value))
+        return error_set(err, STATUS_USAGE, "the value of '%s' is not one plain word: '%s'", name, value) ||
+               error_hint(err, "use only letters, digits and _.,:/@+=~%%-");
     strbuf_add(out, value);
     return true;
 }
@@ -46,9 +45,7 @@ bool template_render(const char *text, const json_t *variables, struct strbuf *o
 
 bool template_render_json(json_t *value, const json_t *variables, struct error *err)
 {
-    const char *key = NULL;
-    json_t *member = NULL;
-    json_object_foreach (value, key, member)
+    json_each (key, member, value)
         if (!template_render_json(member, variables, err))
             return error_context(err, "%s", key);
     for (size_t i = 0; i < json_array_size(value); i++)

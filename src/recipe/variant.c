@@ -139,8 +139,7 @@ json_t *variant_settings(const struct recipe *recipe, const struct variant *vari
 bool variant_is_buildable(const struct recipe *recipe, const struct variant *variant)
 {
     json_auto_t *settings = variant_settings(recipe, variant);
-    auto_strlist struct strlist platforms = {0};
-    json_add_texts(&platforms, json_at(settings, "runs_on"));
+    auto_strlist struct strlist platforms = json_texts(json_at(settings, "runs_on"));
     return !platforms.count || strlist_has(&platforms, variant->platform.name);
 }
 
@@ -150,11 +149,8 @@ bool variant_list_released(const struct recipe *recipe, struct released_variant 
     *list = NULL;
     *count = 0;
     size_t capacity = 0;
-    const char *platform = NULL;
-    json_t *entry = NULL;
-    json_object_foreach (json_at(recipe->json, "release.platforms"), platform, entry) {
-        auto_strlist struct strlist targets = {0};
-        json_add_texts(&targets, json_at(entry, "targets"));
+    json_each (platform, entry, json_at(recipe->json, "release.platforms")) {
+        auto_strlist struct strlist targets = json_texts(json_at(entry, "targets"));
         for (size_t i = 0; i < targets.count; i++) {
             struct released_variant item = {.variant.target = find_target(recipe, targets.items[i]),
                                             .runner = json_text_or(entry, "runner", "ubuntu-24.04"),
@@ -173,9 +169,7 @@ bool variant_list_released(const struct recipe *recipe, struct released_variant 
 
 const char *variant_pinned_checksum(const struct recipe *recipe, const char *repository, const char *name)
 {
-    const char *pinned = NULL;
-    json_t *checksums = NULL;
-    json_object_foreach (json_at(recipe->json, "release.checksums"), pinned, checksums)
+    json_each (pinned, checksums, json_at(recipe->json, "release.checksums"))
         if (strcasecmp(pinned, repository) == 0)
             return json_string_value(json_object_get(checksums, name));
     return NULL;

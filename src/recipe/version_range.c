@@ -10,8 +10,7 @@ enum { MOST_DIGITS = 4 };
 bool version_read(const char *name, const char *typed, char **version, struct error *err)
 {
     auto_free char *text = text_trimmed(typed);
-    auto_strlist struct strlist parts = {0};
-    strlist_split(&parts, text, ".");
+    auto_strlist struct strlist parts = strlist_pieces(text, ".");
     auto_free char *rejoined = strlist_join(&parts, ".");
     bool valid = (parts.count == 2 || parts.count == 3) && text_equal(rejoined, text);
     long numbers[3] = {0};
@@ -19,10 +18,9 @@ bool version_read(const char *name, const char *typed, char **version, struct er
         valid = text_only(parts.items[i], TEXT_DIGITS) && strlen(parts.items[i]) <= MOST_DIGITS;
         numbers[i] = strtol(parts.items[i], NULL, 10);
     }
-    if (!valid) {
-        error_set(err, STATUS_USAGE, "'%.80s' is not a %s version", typed, name);
-        return error_hint(err, "write MAJOR.MINOR or MAJOR.MINOR.PATCH, in digits");
-    }
+    if (!valid)
+        return error_set(err, STATUS_USAGE, "'%.80s' is not a %s version", typed, name) ||
+               error_hint(err, "write MAJOR.MINOR or MAJOR.MINOR.PATCH, in digits");
     replace_text(version, xformat("%ld.%ld.%ld", numbers[0], numbers[1], numbers[2]));
     return true;
 }

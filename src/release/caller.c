@@ -17,11 +17,10 @@ static bool add_uses(struct strbuf *out, const char *uses, struct error *err)
     const char *slash = strchr(repository, '/');
     const char *ref = uses[length] ? uses + length + 1 : "";
     if (!slash || slash == repository || !text_only(slash + 1, TEXT_ALNUM "._-") ||
-        !text_only(repository, TEXT_ALNUM "._-/") || !text_only(ref, TEXT_ALNUM "._-+/")) {
-        error_set(err, STATUS_USAGE, "--uses: '%s' is not OWNER/NAME@REF", uses);
-        return error_hint(err, "name xlabuild's repository and a tag or commit, as in acme/xlabuild@xlabuild-v%s",
+        !text_only(repository, TEXT_ALNUM "._-/") || !text_only(ref, TEXT_ALNUM "._-+/"))
+        return error_set(err, STATUS_USAGE, "--uses: '%s' is not OWNER/NAME@REF", uses) ||
+               error_hint(err, "name xlabuild's repository and a tag or commit, as in acme/xlabuild@xlabuild-v%s",
                           XLABUILD_VERSION);
-    }
     strbuf_addf(out, "    uses: %s/.github/workflows/archives.yml@%s\n", repository, ref);
     return true;
 }
@@ -32,10 +31,9 @@ static bool add_input(struct strbuf *out, const char *name, const char *value, s
     if (!value)
         return true;
     json_auto_t *text = json_string(value);
-    if (!text || strstr(value, "${{")) {
-        error_set(err, STATUS_USAGE, "a workflow cannot hold the %s '%s' as text", name, value);
-        return error_hint(err, "use a name in UTF-8, without '${{'");
-    }
+    if (!text || strstr(value, "${{"))
+        return error_set(err, STATUS_USAGE, "a workflow cannot hold the %s '%s' as text", name, value) ||
+               error_hint(err, "use a name in UTF-8, without '${{'");
     auto_free char *quoted = json_dumps(text, JSON_ENCODE_ANY);
     strbuf_addf(out, "      %s: %s\n", name, quoted);
     return true;

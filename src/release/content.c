@@ -14,16 +14,14 @@ enum { LONGEST_NAME = 230 };
 
 static bool check_name(const char *name, struct error *err)
 {
-    if (!text_only(name, TEXT_ALNUM "._+@-") || *name == '.' || text_ends(name, ".") || strstr(name, "..")) {
-        error_set(err, STATUS_USAGE, "GitHub would change the name '%s'", name);
-        return error_hint(err, "rename the file: use letters, digits and '_+@-', with single dots between them");
-    }
+    if (!text_only(name, TEXT_ALNUM "._+@-") || *name == '.' || text_ends(name, ".") || strstr(name, ".."))
+        return error_set(err, STATUS_USAGE, "GitHub would change the name '%s'", name) ||
+               error_hint(err, "rename the file: use letters, digits and '_+@-', with single dots between them");
     auto_free char *shorter = asset_final_name(name);
-    if (strlen(name) > LONGEST_NAME || shorter) {
-        error_set(err, STATUS_USAGE, "cannot use the name '%s'", name);
-        return error_hint(err, "rename the file: use %d characters at most, and do not end in '%s' or '%s'",
+    if (strlen(name) > LONGEST_NAME || shorter)
+        return error_set(err, STATUS_USAGE, "cannot use the name '%s'", name) ||
+               error_hint(err, "rename the file: use %d characters at most, and do not end in '%s' or '%s'",
                           LONGEST_NAME, ASSET_SPARE_SUFFIX, ASSET_ASIDE_SUFFIX);
-    }
     return true;
 }
 
@@ -36,18 +34,16 @@ bool content_check_file(const char *path, struct error *err)
             error_hint(err, "the pattern matches no file, so there is nothing to upload");
         return error_status(err, STATUS_USAGE);
     }
-    if (!S_ISREG(status.st_mode)) {
-        error_set(err, STATUS_USAGE, "'%s' is not an ordinary file", path);
-        return error_hint(err, "name the files to upload; 'xlabuild pack' makes an archive of a folder");
-    }
+    if (!S_ISREG(status.st_mode))
+        return error_set(err, STATUS_USAGE, "'%s' is not an ordinary file", path) ||
+               error_hint(err, "name the files to upload; 'xlabuild pack' makes an archive of a folder");
     if (status.st_size == 0)
         return error_set(err, STATUS_USAGE, "'%s' is empty, and GitHub takes no empty asset", path);
-    if ((uint64_t)status.st_size >= size_limit) {
-        error_set(err, STATUS_USAGE, "'%s' is %s, and GitHub takes only files under 2 GiB", path,
-                  format_size((uint64_t)status.st_size).text);
-        return error_hint(err, "build for fewer GPU architectures (--cuda-caps, --gfx), or host the file elsewhere "
+    if ((uint64_t)status.st_size >= size_limit)
+        return error_set(err, STATUS_USAGE, "'%s' is %s, and GitHub takes only files under 2 GiB", path,
+                         format_size((uint64_t)status.st_size).text) ||
+               error_hint(err, "build for fewer GPU architectures (--cuda-caps, --gfx), or host the file elsewhere "
                                "and point XLA_ARCHIVE_URL at it");
-    }
     return check_name(path_basename(path), err);
 }
 

@@ -111,8 +111,7 @@ static void compare(const json_t *recorded, const json_t *official, struct strli
         if ((same_variables || !facts[i].follows_variables) && differs(recorded, official, facts[i].path))
             strlist_add_once(departures, facts[i].phrase);
 
-    auto_strlist struct strlist added = {0};
-    json_add_texts(&added, json_at(recorded, "bazel.user_flags"));
+    auto_strlist struct strlist added = json_texts(json_at(recorded, "bazel.user_flags"));
     auto_free char *flags = strlist_join(&added, " ");
     if (added.count)
         strlist_addf(departures, "it was built with more Bazel flags: %s", flags);

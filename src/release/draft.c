@@ -86,10 +86,9 @@ static bool settle(struct github *github, const struct release *made, struct rel
             add_twin(release, made);
         if (release->id && (release->id <= made->id || !release->draft))
             return true;
-        if (clock_seconds() > deadline) {
-            error_set(err, STATUS_NETWORK, "GitHub made the draft '%s', but does not list it", made->tag);
-            return error_hint(err, "run the same command again, or add --release-id %" JSON_INTEGER_FORMAT, made->id);
-        }
+        if (clock_seconds() > deadline)
+            return error_set(err, STATUS_NETWORK, "GitHub made the draft '%s', but does not list it", made->tag) ||
+                   error_hint(err, "run the same command again, or add --release-id %" JSON_INTEGER_FORMAT, made->id);
         if (!signals_sleep(delay * (looks < DELAYS_PER_LOOK ? looks : DELAYS_PER_LOOK), err))
             return false;
     }

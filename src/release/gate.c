@@ -28,10 +28,9 @@ static bool audit_file(const struct recipe *recipe, const struct upload_file *fi
 bool gate_audit(const struct recipe *recipe, const struct upload *upload, struct error *err)
 {
     for (size_t i = 0; i < upload->count; i++) {
-        if (!audit_file(recipe, &upload->files[i], err)) {
-            error_context(err, "refusing to upload '%s'", upload->files[i].name);
-            return error_hint(err, "build it again, or upload it anyway with --no-audit");
-        }
+        if (!audit_file(recipe, &upload->files[i], err))
+            return error_context(err, "refusing to upload '%s'", upload->files[i].name) ||
+                   error_hint(err, "build it again, or upload it anyway with --no-audit");
     }
     return true;
 }

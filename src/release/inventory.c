@@ -146,8 +146,7 @@ bool inventory_check(const struct inventory *inventory, unsigned tolerated, stru
     auto_strbuf struct strbuf faults = {0};
     bool damaged = false;
     bool mislisted = false;
-    for (size_t i = 0; i < inventory->count; i++) {
-        const struct inventory_item *item = &inventory->items[i];
+    for_each (item, *inventory) {
         if (item->verdict == VERDICT_OK || (tolerated & VERDICT_BIT(item->verdict)))
             continue;
         damaged |= item->verdict == VERDICT_MISMATCH;
@@ -170,11 +169,9 @@ bool inventory_check(const struct inventory *inventory, unsigned tolerated, stru
 
 bool inventory_checksums(const struct inventory *inventory, struct checksum_list *list, struct error *err)
 {
-    for (size_t i = 0; i < inventory->count; i++) {
-        const struct inventory_item *item = &inventory->items[i];
+    for_each (item, *inventory)
         if (item->verdict == VERDICT_OK || item->verdict == VERDICT_NO_CHECKSUM)
             checksum_list_add(list, item->name, item->asset.sha256);
-    }
     checksum_list_sort(list);
     if (list->count)
         return true;

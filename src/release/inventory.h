@@ -23,9 +23,7 @@ struct inventory_item {
 
 /* Start from {0}. The recipe's archives come first. Whole checksum files are not items. */
 struct inventory {
-    struct inventory_item *items;
-    size_t count;
-    size_t capacity;
+    LIST_OF(struct inventory_item);
     json_t *assets;
 };
 

@@ -29,11 +29,10 @@ bool matrix_make(const struct recipe *recipe, int shards, json_t **matrix, struc
         return false;
     bool sharded = shards != MATRIX_NO_SHARDS && count;
     size_t shares = !sharded ? 1 : shards == MATRIX_CHOOSE_SHARDS ? choose_shards(count) : (size_t)shards;
-    if (sharded && shares * count > MOST_JOBS) {
-        error_set(err, STATUS_USAGE, "%zu shards make %zu jobs, and a matrix holds %d", shares, shares * count,
-                  MOST_JOBS);
-        return error_hint(err, "use at most %zu shards, or fewer targets", MOST_JOBS / count);
-    }
+    if (sharded && shares * count > MOST_JOBS)
+        return error_set(err, STATUS_USAGE, "%zu shards make %zu jobs, and a matrix holds %d", shares, shares * count,
+                         MOST_JOBS) ||
+               error_hint(err, "use at most %zu shards, or fewer targets", MOST_JOBS / count);
     /* Jobs start in this order. Taking the archives in turn keeps the few Macs busy from the start. */
     json_t *include = json_array();
     for (size_t share = 1; share <= shares; share++) {

@@ -7,8 +7,7 @@
 
 static char *sorted_list(const char *list)
 {
-    auto_strlist struct strlist words = {0};
-    strlist_split(&words, list, ",");
+    auto_strlist struct strlist words = strlist_pieces(list, ",");
     strlist_sort(&words);
     return strlist_join(&words, ",");
 }

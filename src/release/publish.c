@@ -24,8 +24,7 @@ static bool undo_swaps(struct github *github, const struct release *release, str
 static bool leave_out_gaps(struct github *github, const struct release *release, const struct inventory *inventory,
                            struct error *err)
 {
-    for (size_t i = 0; i < inventory->count; i++) {
-        const struct inventory_item *item = &inventory->items[i];
+    for_each (item, *inventory) {
         auto_free char *name = asset_final_name(item->name);
         if (name && item->asset.finished && !asset_find(inventory->assets, name, "").finished) {
             log_warn("keeping '%s', because nothing whole is named '%s'; upload that file again", item->name, name);

@@ -20,9 +20,7 @@ static const struct {
 };
 
 struct chosen {
-    struct variant *items;
-    size_t count;
-    size_t capacity;
+    LIST_OF(struct variant);
 };
 
 static void chosen_clear(struct chosen *chosen)
@@ -36,8 +34,7 @@ static void choose(struct chosen *chosen, const struct variant *variant)
         if (text_equal(chosen->items[i].target, variant->target) &&
             platform_equal(&chosen->items[i].platform, &variant->platform))
             return;
-    chosen->items = xgrow(chosen->items, &chosen->capacity, chosen->count + 1, sizeof *variant);
-    chosen->items[chosen->count++] = *variant;
+    *list_push(chosen) = *variant;
 }
 
 static bool takes_cards(const struct recipe *recipe, const struct variant *variant)
@@ -54,13 +51,10 @@ static bool choose_all(const struct recipe *recipe, const struct selection *sele
     size_t count = 0;
     if (!variant_list_released(recipe, &released, &count, err))
         return false;
-    auto_strlist struct strlist names = {0};
     auto_free char *lower = text_lower(xstrdup(selection->targets ?: ""));
-    strlist_split(&names, lower, ", \t\r\n");
+    auto_strlist struct strlist names = strlist_pieces(lower, ", \t\r\n");
     if (!names.count && (selection->gfx || selection->rocm_version)) {
-        const char *name = NULL;
-        json_t *target = NULL;
-        json_object_foreach (json_at(recipe->json, "targets"), name, target)
+        json_each (name, target, json_at(recipe->json, "targets"))
             if (takes_cards(recipe, &(struct variant){name, usual}))
                 strlist_add(&names, name);
     }
@@ -159,9 +153,7 @@ bool selection_apply(struct recipe *recipe, const struct selection *selection, j
         return false;
     json_auto_t *own = json_object();
     json_t *platforms = object_under(object_under(own, "release"), "platforms");
-    const char *name = NULL;
-    json_t *entry = NULL;
-    json_object_foreach (json_at(recipe->json, "release.platforms"), name, entry)
+    json_each (name, entry, json_at(recipe->json, "release.platforms"))
         json_object_set_new(platforms, name, json_null());
 
     struct gpu_options gpu = {.gfx = selection->gfx, .rocm_version = selection->rocm_version};

@@ -1,6 +1,5 @@
 #include "release/upload.h"
 
-#include "base/fs.h"
 #include "base/log.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -69,10 +68,10 @@ static bool add_file(struct upload *upload, const char *given, struct error *err
         const struct upload_file *earlier = &upload->files[i];
         if (text_equal(earlier->path, path))
             return true;
-        if (text_equal(earlier->name, path_basename(path))) {
-            error_set(err, STATUS_USAGE, "'%s' and '%s' would have the same name in the release", earlier->path, path);
-            return error_hint(err, "name the one to upload");
-        }
+        if (text_equal(earlier->name, path_basename(path)))
+            return error_set(err, STATUS_USAGE, "'%s' and '%s' would have the same name in the release", earlier->path,
+                             path) ||
+                   error_hint(err, "name the one to upload");
     }
     upload->files[upload->count++] = (struct upload_file){.path = path, .name = path_basename(path)};
     path = NULL;

@@ -10,9 +10,7 @@
 #include <unistd.h>
 
 struct candidates {
-    struct built_archive *items;
-    size_t count;
-    size_t capacity;
+    LIST_OF(struct built_archive);
 };
 
 void built_archive_clear(struct built_archive *archive)
@@ -54,8 +52,7 @@ static void collect(const struct built_query *query, const char *slots, const ch
         if (!matches(query, item.state, name) || !fs_is_file(item.path) || stat(records.items[i], &status) != 0)
             continue;
         item.time = fs_mtime(&status);
-        list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof item);
-        list->items[list->count++] = item;
+        *list_push(list) = item;
         item = (struct built_archive){0};
     }
 }

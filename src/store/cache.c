@@ -3,7 +3,6 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/signals.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "store/layout.h"
 #include "store/orphan.h"
@@ -37,9 +36,7 @@ struct entry {
 };
 
 struct entries {
-    struct entry *items;
-    size_t count;
-    size_t capacity;
+    LIST_OF(struct entry);
 };
 
 static void entries_clear(struct entries *entries)
@@ -54,11 +51,10 @@ static bool check_ours(const char *root, struct error *err)
     auto_free char *mark = path_join(root, MARK);
     for (size_t i = 0; i < CACHE_PARTS; i++) {
         auto_free char *part = path_join(root, cache_part_names[i]);
-        if (fs_exists(part) && !fs_exists(mark)) {
-            error_set(err, STATUS_USAGE, "'%s' is not xlabuild's cache: it holds '%s', but no " MARK, root,
-                      cache_part_names[i]);
-            return error_hint(err, "give the cache a folder of its own, with --cache-dir");
-        }
+        if (fs_exists(part) && !fs_exists(mark))
+            return error_set(err, STATUS_USAGE, "'%s' is not xlabuild's cache: it holds '%s', but no " MARK, root,
+                             cache_part_names[i]) ||
+                   error_hint(err, "give the cache a folder of its own, with --cache-dir");
     }
     return true;
 }
@@ -89,8 +85,7 @@ static void add_entry(struct entries *entries, size_t kind, const char *path)
     auto_free char *stamp = path_join(path, kinds[kind].stamp);
     if (lstat(path, &status) != 0)
         return;
-    entries->items = xgrow(entries->items, &entries->capacity, entries->count + 1, sizeof(struct entry));
-    entries->items[entries->count++] = (struct entry){
+    *list_push(entries) = (struct entry){
         .path = xstrdup(path),
         .kind = kind,
         .bytes = (uint64_t)status.st_blocks * 512 + (S_ISDIR(status.st_mode) ? tree_size(path) : 0),
@@ -103,10 +98,9 @@ static bool list_entries(const char *root, struct entries *entries, struct cache
     *usage = (struct cache_usage){0};
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         usage->kinds[kind] = (struct cache_kind_usage){kinds[kind].name, kinds[kind].what};
-        auto_strlist struct strlist levels = {0};
         auto_strlist struct strlist paths = {0};
         auto_free char *part = path_join(root, cache_part_names[kinds[kind].part]);
-        strlist_split(&levels, kinds[kind].pattern, "/");
+        auto_strlist struct strlist levels = strlist_pieces(kinds[kind].pattern, "/");
         fs_glob(part, kinds[kind].pattern, &paths);
         /* The user may have made a top folder a link, to another disk. */
         for (size_t i = 0; i < paths.count; i++)
@@ -133,10 +127,9 @@ static bool take_alone(const char *root, struct lock *lock, struct error *err)
     bool taken = false;
     if (!lock_try(lock, mark, &taken, err))
         return false;
-    if (!taken) {
-        error_set(err, STATUS_FAILURE, "a build is using the cache in '%s'", root);
-        return error_hint(err, "try again when it has ended");
-    }
+    if (!taken)
+        return error_set(err, STATUS_FAILURE, "a build is using the cache in '%s'", root) ||
+               error_hint(err, "try again when it has ended");
     orphan_stop_all(root);
     return true;
 }

@@ -51,9 +51,8 @@ static bool take_entry(struct tree_entry *found, void *context, struct error *er
         json_object_get(search->imported, found->name) ||
         (fs_mtime(&found->status) < search->since && fs_atime(&found->status) < search->since))
         return true;
-    entries->items = xgrow(entries->items, &entries->capacity, entries->count + 1, sizeof *entries->items);
-    entries->items[entries->count++] = (struct entry){xformat("%s/%s", search->toolchain, found->name),
-                                                      fs_mtime(&found->status), (uint64_t)found->status.st_size};
+    *list_push(entries) = (struct entry){xformat("%s/%s", search->toolchain, found->name), fs_mtime(&found->status),
+                                         (uint64_t)found->status.st_size};
     entries->bytes += (uint64_t)found->status.st_size;
     return true;
 }

@@ -10,7 +10,6 @@
 #include "store/actions.h"
 #include "store/cache_pack.h"
 #include "store/migrate.h"
-#include "store/places.h"
 #include "store/staging.h"
 
 #include <archive.h>
@@ -172,17 +171,14 @@ static bool adopt_key(const char *cache, const char *key, const char *former, st
 
 static bool commit(struct reading *self, const json_t *head, const char *id, struct error *err)
 {
-    const char *key = NULL;
-    json_t *names = NULL;
-    json_object_foreach (self->names, key, names) {
+    json_each (key, names, self->names) {
         const json_t *toolchain = json_object_get(json_at(head, "toolchains"), key);
         auto_free char *folder = actions_folder(self->staging.cache, key);
         auto_free char *list_path = xformat("%s/%s/" ACTIONS_IMPORTS "/%s", self->staging.folder, key, id);
         auto_strbuf struct strbuf list = {0};
         for (size_t i = 0; i < json_array_size(names); i++)
             strbuf_addf(&list, "%s\n", json_string_value(json_array_get(names, i)));
-        auto_strlist struct strlist description = {0};
-        json_add_texts(&description, json_at(toolchain, "description"));
+        auto_strlist struct strlist description = json_texts(json_at(toolchain, "description"));
         if (!fs_write(list_path, strbuf_text(&list), list.length, 0644, err) ||
             !adopt_key(self->staging.cache, key, json_text(toolchain, "former_key"), err) ||
             (!fs_exists(folder) && !actions_write_description(folder, &description, err)) ||
@@ -204,9 +200,7 @@ bool cache_import(const char *cache, const char *path, const char *id, struct ca
         return error_set(err, STATUS_CHECK, "a newer xlabuild made it") || error_hint(err, "install that one");
     if (json_count(head, "format") != CACHE_PACK_FORMAT)
         return error_set(err, STATUS_CHECK, "it is cut off, or is not what 'xlabuild cache export' writes");
-    const char *key = NULL;
-    json_t *toolchain = NULL;
-    json_object_foreach (json_at(head, "toolchains"), key, toolchain)
+    json_each (key, toolchain, json_at(head, "toolchains"))
         if (actions_is_toolchain(key))
             json_object_set_new(self.names, key, json_array());
     char seal[SHA256_HEX_SIZE];
@@ -233,8 +227,8 @@ bool cache_pack_serves(const json_t *head, const char *name, const char *cache, 
         return true;
     auto_free char *folder = actions_folder(cache, toolchain);
     auto_free char *what = xformat("'%s'", name);
-    auto_strlist struct strlist theirs = {0};
-    json_add_texts(&theirs, json_at(json_object_iter_value(json_object_iter(toolchains)), "description"));
+    auto_strlist struct strlist theirs =
+        json_texts(json_at(json_object_iter_value(json_object_iter(toolchains)), "description"));
     actions_warn_of_other(what, &theirs, folder);
     return false;
 }

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "store/actions.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Among the actions, so that it is carried to another machine with them. */

@@ -1,7 +1,6 @@
 #include "store/prepared.h"
 
 #include "base/digest_memo.h"
-#include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
 

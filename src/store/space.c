@@ -54,14 +54,13 @@ bool space_check_after_failure(const struct slot *slot, const struct engine *eng
         uint64_t free_bytes = 0;
         if ((i && machine_same_disk(paths.items[i], slot->cache)) || !machine_free_disk(paths.items[i], &free_bytes))
             continue;
-        if (free_bytes < AS_GOOD_AS_FULL) {
-            error_set(err, STATUS_HOST, "the disk of '%s' is full: %s is free", paths.items[i],
-                      format_size(free_bytes).text);
-            return error_hint(err, "%s",
+        if (free_bytes < AS_GOOD_AS_FULL)
+            return error_set(err, STATUS_HOST, "the disk of '%s' is full: %s is free", paths.items[i],
+                             format_size(free_bytes).text) ||
+                   error_hint(err, "%s",
                               path_is_under(paths.items[i], slot->cache)
                                   ? make_room
                                   : "free some space there; finished work is kept");
-        }
         strbuf_addf(&others, "\n  %s is free for '%s'", format_size(free_bytes).text, paths.items[i]);
     }
     if (!reported)

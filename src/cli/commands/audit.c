@@ -109,8 +109,7 @@ static void print_report(const char *path, const struct audit_policy *policy, co
     for (size_t i = 0; i < report->contents.library_count; i++)
         if (!report->contents.libraries[i].target && !report->contents.libraries[i].damage)
             print_library(&report->contents.libraries[i]);
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct finding *finding = &findings->items[i];
+    for_each (finding, *findings) {
         const char *level = finding->severity == FINDING_ERROR ? "error" : "warning";
         auto_free char *line = finding_line(finding, path_basename(path));
         auto_free char *safe = log_safe(line);
@@ -121,8 +120,7 @@ static void print_report(const char *path, const struct audit_policy *policy, co
 
 static bool check_ceiling(const char *option, const char *value, const char *example, struct error *err)
 {
-    auto_strlist struct strlist parts = {0};
-    strlist_split(&parts, value ? value : example, ".");
+    auto_strlist struct strlist parts = strlist_pieces(value ? value : example, ".");
     auto_free char *rejoined = strlist_join(&parts, ".");
     if (!value || (parts.count >= 2 && text_equal(rejoined, value) && text_only(value, TEXT_DIGITS ".")))
         return true;
@@ -162,16 +160,14 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "host", .help = "Also check that the libraries would load on this machine", BIND(struct audit_args, host)},
-    {.name = "strict", .help = "Fail on warnings too", BIND(struct audit_args, strict)},
-    {.name = "max-glibc",
-     .value = "X.Y",
-     .help = "The newest glibc that a library may need, in place of the recipe's",
-     BIND(struct audit_args, max_glibc)},
-    {.name = "max-glibcxx",
-     .value = "X.Y.Z",
-     .help = "The same for libstdc++'s GLIBCXX versions",
-     BIND(struct audit_args, max_glibcxx)},
+    OPTION(.name = "host", .help = "Also check that the libraries would load on this machine",
+           BIND(struct audit_args, host)),
+    OPTION(.name = "strict", .help = "Fail on warnings too", BIND(struct audit_args, strict)),
+    OPTION(.name = "max-glibc", .value = "X.Y",
+           .help = "The newest glibc that a library may need, in place of the recipe's",
+           BIND(struct audit_args, max_glibc)),
+    OPTION(.name = "max-glibcxx", .value = "X.Y.Z", .help = "The same for libstdc++'s GLIBCXX versions",
+           BIND(struct audit_args, max_glibcxx)),
     RECIPE_OPTION(struct audit_args),
     JSON_OPTION(struct audit_args),
     {0},

@@ -1,7 +1,6 @@
 /* `docker` and `build`: one pipeline, in a container or on the host. */
 #include "base/log.h"
 #include "base/signals.h"
-#include "base/text.h"
 #include "cli/build_command.h"
 #include "cli/options.h"
 #include "cli/output.h"

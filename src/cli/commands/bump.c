@@ -26,8 +26,7 @@ static void add_change(struct strbuf *out, const char *name, const char *now, co
 
 static void add_detail(struct strbuf *out, const char *text)
 {
-    auto_strlist struct strlist lines = {0};
-    strlist_split(&lines, text, "\n");
+    auto_strlist struct strlist lines = strlist_pieces(text, "\n");
     for (size_t i = 0; i < lines.count; i++)
         strbuf_addf(out, "          %s\n", lines.items[i]);
 }
@@ -36,8 +35,7 @@ static void add_lost_label(struct strbuf *out, const json_t *lost)
 {
     strbuf_addf(out, "label   LOST %s\n", json_text(lost, "label"));
     add_detail(out, json_text(lost, "reason"));
-    auto_strlist struct strlist candidates = {0};
-    json_add_texts(&candidates, json_at(lost, "candidates"));
+    auto_strlist struct strlist candidates = json_texts(json_at(lost, "candidates"));
     for (size_t i = 0; i < candidates.count; i++)
         strbuf_addf(out, "          perhaps now %s\n", candidates.items[i]);
 }
@@ -48,8 +46,7 @@ static void print_report(const json_t *report)
     add_change(&out, "commit", json_text(report, "commit"), json_text(report, "previous_commit"));
     add_change(&out, "bazel", json_text(report, "bazel"), json_text(report, "previous_bazel"));
     const json_t *patches = json_at(report, "patches");
-    for (size_t i = 0; i < json_array_size(patches); i++) {
-        const json_t *patch = json_array_get(patches, i);
+    json_each_item (patch, patches) {
         strbuf_addf(&out, "patch   %s %s\n", json_text(patch, "error") ? "FAILS" : "applies",
                     json_text(patch, "patch"));
         add_detail(&out, json_text_or(patch, "error", ""));
@@ -96,10 +93,9 @@ static bool run(const struct invocation *call, struct error *err)
     auto_recipe struct recipe recipe = {0};
     if (!recipe_load(args->build.recipe, &recipe, err))
         return false;
-    if (args->write && text_starts(recipe.origin, RESOURCE_BUILTIN)) {
-        error_set(err, STATUS_USAGE, "--write cannot change the built-in recipe '%s'", recipe.name);
-        return error_hint(err, "write it out with 'xlabuild init', or name its file with --recipe");
-    }
+    if (args->write && text_starts(recipe.origin, RESOURCE_BUILTIN))
+        return error_set(err, STATUS_USAGE, "--write cannot change the built-in recipe '%s'", recipe.name) ||
+               error_hint(err, "write it out with 'xlabuild init', or name its file with --recipe");
     /* The cheapest image will do: the query sees every target's labels. */
     const char *first_target = json_object_iter_key(json_object_iter(json_at(recipe.json, "targets")));
     const char *target = call->operands.count > 1 ? call->operands.items[1] : first_target;
@@ -120,10 +116,9 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "write",
-     .help = "Set the commit and its Bazel version in the recipe's file",
-     BIND(struct bump_args, write)},
-    {.name = "no-container", .help = "Run Bazel on this host", BIND(struct bump_args, no_container)},
+    OPTION(.name = "write", .help = "Set the commit and its Bazel version in the recipe's file",
+           BIND(struct bump_args, write)),
+    OPTION(.name = "no-container", .help = "Run Bazel on this host", BIND(struct bump_args, no_container)),
     JSON_OPTION(struct bump_args),
     {0},
 };

@@ -47,10 +47,9 @@ static bool run_status(const struct invocation *call, struct error *err)
 static bool run_prune(const struct invocation *call, struct error *err)
 {
     const struct cache_args *args = call->args;
-    if (args->max_size == UINT64_MAX) {
-        error_set(err, STATUS_USAGE, "'cache prune' needs --max-size");
-        return error_hint(err, "for example --max-size 50G; 'xlabuild cache clean' removes everything");
-    }
+    if (args->max_size == UINT64_MAX)
+        return error_set(err, STATUS_USAGE, "'cache prune' needs --max-size") ||
+               error_hint(err, "for example --max-size 50G; 'xlabuild cache clean' removes everything");
     auto_free char *root = store_cache(&call->store);
     struct cache_usage usage;
     if (!cache_prune(root, args->max_size, args->dry_run, &usage, err))
@@ -64,19 +63,14 @@ static bool run_prune(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec size_options[] = {
-    {.name = "max-size",
-     .value = "SIZE",
-     .env = "XLABUILD_MAX_SIZE",
-     .help = "How much may remain, such as 50G (required)",
-     BIND(struct cache_args, max_size)},
+    OPTION(.name = "max-size", .value = "SIZE", .env = "XLABUILD_MAX_SIZE",
+           .help = "How much may remain, such as 50G (required)", BIND(struct cache_args, max_size)),
     {0},
 };
 
 static const struct option_spec removal_options[] = {
-    {.name = "dry-run",
-     .letter = 'n',
-     .help = "Say how much would go, and remove nothing",
-     BIND(struct cache_args, dry_run)},
+    OPTION(.name = "dry-run", .letter = 'n', .help = "Say how much would go, and remove nothing",
+           BIND(struct cache_args, dry_run)),
     {0},
 };
 

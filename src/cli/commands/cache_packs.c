@@ -39,10 +39,9 @@ static void report(const char *did, const struct cache_tally *tally, const struc
 static bool run_export(const struct invocation *call, struct error *err)
 {
     const struct export_args *args = call->args;
-    if (!args->output) {
-        error_set(err, STATUS_USAGE, "'cache export' needs the name of the pack to write");
-        return error_hint(err, "add -o NAME" CACHE_PACK_SUFFIX);
-    }
+    if (!args->output)
+        return error_set(err, STATUS_USAGE, "'cache export' needs the name of the pack to write") ||
+               error_hint(err, "add -o NAME" CACHE_PACK_SUFFIX);
     if (args->max_size < MIB)
         return error_set(err, STATUS_USAGE, "--max-size: a pack needs at least 1M");
     auto_free char *cache = store_cache(&call->store);
@@ -101,15 +100,14 @@ static bool run_import(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec export_options[] = {
-    {.name = "output", .letter = 'o', .value = "FILE", .help = "The pack to write", BIND(struct export_args, output)},
-    {.name = "new", .help = "Leave out what was imported", BIND(struct export_args, only_new)},
-    {.name = "used",
-     .help = "Leave out what the last build neither made nor took from the cache",
-     BIND(struct export_args, only_used)},
-    {.name = "max-size",
-     .value = "SIZE",
-     .help = "Go on in NAME.2" CACHE_PACK_SUFFIX " before a file passes this size (default: just under 2G)",
-     BIND(struct export_args, max_size)},
+    OPTION(.name = "output", .letter = 'o', .value = "FILE", .help = "The pack to write",
+           BIND(struct export_args, output)),
+    OPTION(.name = "new", .help = "Leave out what was imported", BIND(struct export_args, only_new)),
+    OPTION(.name = "used", .help = "Leave out what the last build neither made nor took from the cache",
+           BIND(struct export_args, only_used)),
+    OPTION(.name = "max-size", .value = "SIZE",
+           .help = "Go on in NAME.2" CACHE_PACK_SUFFIX " before a file passes this size (default: just under 2G)",
+           BIND(struct export_args, max_size)),
     CACHE_DIR_OPTION,
     JSON_OPTION(struct export_args),
     {0},

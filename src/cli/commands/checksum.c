@@ -28,10 +28,9 @@ static bool list_standard_input(const char *output, struct checksum_list *list, 
 {
     if ((fcntl(STDIN_FILENO, F_GETFL) & O_ACCMODE) == O_WRONLY)
         return error_set(err, STATUS_FAILURE, "cannot read standard input: it is closed");
-    if (output && fs_is_open_as(output, STDIN_FILENO)) {
-        error_set(err, STATUS_USAGE, "cannot replace '%s': it is standard input", output);
-        return error_hint(err, "give -o another name, such as '%s" CHECKSUM_SIDECAR_SUFFIX "'", output);
-    }
+    if (output && fs_is_open_as(output, STDIN_FILENO))
+        return error_set(err, STATUS_USAGE, "cannot replace '%s': it is standard input", output) ||
+               error_hint(err, "give -o another name, such as '%s" CHECKSUM_SIDECAR_SUFFIX "'", output);
     char sha256[SHA256_HEX_SIZE];
     if (!sha256_file("/dev/stdin", sha256, err))
         return false;
@@ -43,10 +42,9 @@ static bool list_standard_input(const char *output, struct checksum_list *list, 
 static bool list_file(const char *path, const char *output, struct checksum_list *list, struct error *err)
 {
     bool is_output = output ? fs_same_file(path, output) : fs_is_open_as(path, STDOUT_FILENO);
-    if (is_output && output && !checksum_file_is_list(output)) {
-        error_set(err, STATUS_USAGE, "cannot replace '%s': it is one of the files to checksum", output);
-        return error_hint(err, "give -o another name, such as '%s" CHECKSUM_SIDECAR_SUFFIX "'", output);
-    }
+    if (is_output && output && !checksum_file_is_list(output))
+        return error_set(err, STATUS_USAGE, "cannot replace '%s': it is one of the files to checksum", output) ||
+               error_hint(err, "give -o another name, such as '%s" CHECKSUM_SIDECAR_SUFFIX "'", output);
     char sha256[SHA256_HEX_SIZE];
     if (is_output)
         log_detail("leaving '%s' out of its own list", path);
@@ -79,10 +77,9 @@ static bool list_release(const struct checksum_args *args, struct checksum_list 
         return false;
     const char *repository = args->release.repo;
     repository = repository ? repository : json_text(context.recipe.json, "release.repository");
-    if (!repository) {
-        error_set(err, STATUS_USAGE, "the recipe '%s' names no repository", context.recipe.name);
-        return error_hint(err, "give --repo OWNER/NAME");
-    }
+    if (!repository)
+        return error_set(err, STATUS_USAGE, "the recipe '%s' names no repository", context.recipe.name) ||
+               error_hint(err, "give --repo OWNER/NAME");
     auto_release struct release release = {0};
     auto_inventory struct inventory inventory = {0};
     if (!github_open(&context.github, &context.access, repository, err) ||
@@ -183,22 +180,14 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "check",
-     .letter = 'c',
-     .value = "FILE",
-     .help = "Verify the files in this list, or only those named",
-     BIND(struct checksum_args, check)},
-    {.name = "ignore-missing",
-     .help = "With --check, pass over files that are not here",
-     BIND(struct checksum_args, ignore_missing)},
-    {.name = "output",
-     .letter = 'o',
-     .value = "FILE",
-     .help = "Write the list to this file",
-     BIND(struct checksum_args, output)},
-    {.name = "allow-partial",
-     .help = "List a release although archives are missing",
-     BIND(struct checksum_args, allow_partial)},
+    OPTION(.name = "check", .letter = 'c', .value = "FILE",
+           .help = "Verify the files in this list, or only those named", BIND(struct checksum_args, check)),
+    OPTION(.name = "ignore-missing", .help = "With --check, pass over files that are not here",
+           BIND(struct checksum_args, ignore_missing)),
+    OPTION(.name = "output", .letter = 'o', .value = "FILE", .help = "Write the list to this file",
+           BIND(struct checksum_args, output)),
+    OPTION(.name = "allow-partial", .help = "List a release although archives are missing",
+           BIND(struct checksum_args, allow_partial)),
     {0},
 };
 

@@ -1,6 +1,5 @@
 #include "base/log.h"
 #include "base/signals.h"
-#include "base/text.h"
 #include "cli/build_command.h"
 #include "cli/config.h"
 #include "cli/output.h"
@@ -138,14 +137,13 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "host", .help = "Check for 'xlabuild build', without a container", BIND(struct build_options, on_host)},
-    {.name = "runtime",
-     .help = "Check that this machine can use the target, instead of building it",
-     BIND(struct doctor_args, runtime)},
-    {.name = "archive",
-     .value = "FILE",
-     .help = "The same for this archive (default: XLA_ARCHIVE_PATH, else the last build)",
-     BIND(struct doctor_args, archive)},
+    OPTION(.name = "host", .help = "Check for 'xlabuild build', without a container",
+           BIND(struct build_options, on_host)),
+    OPTION(.name = "runtime", .help = "Check that this machine can use the target, instead of building it",
+           BIND(struct doctor_args, runtime)),
+    OPTION(.name = "archive", .value = "FILE",
+           .help = "The same for this archive (default: XLA_ARCHIVE_PATH, else the last build)",
+           BIND(struct doctor_args, archive)),
     COMPILER_OPTION(struct doctor_args),
     JSON_OPTION(struct build_options),
     {0},

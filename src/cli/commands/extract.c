@@ -70,10 +70,9 @@ static bool list_named(const struct strlist *operands, const char *directory, st
     for (size_t i = 0; i < operands->count; i++) {
         const char *archive = operands->items[i];
         auto_free char *folder = operands->count == 1 ? xstrdup(directory) : folder_for(directory, archive);
-        if (strlist_has(&work->destinations, folder)) {
-            error_set(err, STATUS_USAGE, "two archives would be unpacked in '%s'", folder);
-            return error_hint(err, "extract them one at a time, each with its own -C");
-        }
+        if (strlist_has(&work->destinations, folder))
+            return error_set(err, STATUS_USAGE, "two archives would be unpacked in '%s'", folder) ||
+                   error_hint(err, "extract them one at a time, each with its own -C");
         strlist_add(&work->archives, archive);
         strlist_add(&work->destinations, folder);
     }
@@ -83,14 +82,12 @@ static bool list_named(const struct strlist *operands, const char *directory, st
 static bool take_one_checksum(const struct extract_args *args, struct work *work, struct error *err)
 {
     char hex[SHA256_HEX_SIZE];
-    if (args->checksums || work->archives.count > 1) {
-        error_set(err, STATUS_USAGE, "--sha256 is for one archive, and cannot go with --checksums");
-        return error_hint(err, "for several archives, give --checksums FILE alone");
-    }
-    if (!sha256_parse(args->sha256, hex)) {
-        error_set(err, STATUS_USAGE, "--sha256: '%s' is not a SHA-256", args->sha256);
-        return error_hint(err, "give 64 hex digits, or a file of checksums with --checksums");
-    }
+    if (args->checksums || work->archives.count > 1)
+        return error_set(err, STATUS_USAGE, "--sha256 is for one archive, and cannot go with --checksums") ||
+               error_hint(err, "for several archives, give --checksums FILE alone");
+    if (!sha256_parse(args->sha256, hex))
+        return error_set(err, STATUS_USAGE, "--sha256: '%s' is not a SHA-256", args->sha256) ||
+               error_hint(err, "give 64 hex digits, or a file of checksums with --checksums");
     strlist_add(&work->checksums, hex);
     return true;
 }
@@ -104,11 +101,10 @@ static bool list_checksums(const struct extract_args *args, struct work *work, s
         return false;
     for (size_t i = 0; i < work->archives.count; i++) {
         const char *checksum = args->checksums ? checksum_list_find(&list, work->archives.items[i]) : "";
-        if (!checksum) {
-            error_set(err, STATUS_CHECK, "'%s' has no checksum for '%s'", args->checksums,
-                      path_basename(work->archives.items[i]));
-            return error_hint(err, "use the list from the same release, and keep the archive's name");
-        }
+        if (!checksum)
+            return error_set(err, STATUS_CHECK, "'%s' has no checksum for '%s'", args->checksums,
+                             path_basename(work->archives.items[i])) ||
+                   error_hint(err, "use the list from the same release, and keep the archive's name");
         strlist_add(&work->checksums, checksum);
     }
     return true;
@@ -136,10 +132,9 @@ static bool extract_one(const struct work *work, size_t index, json_t *results, 
 static bool run(const struct invocation *call, struct error *err)
 {
     const struct extract_args *args = call->args;
-    if (!args->directory) {
-        error_set(err, STATUS_USAGE, "extract needs a folder to unpack in");
-        return error_hint(err, "add -C DIR; the archive's top folder there is replaced");
-    }
+    if (!args->directory)
+        return error_set(err, STATUS_USAGE, "extract needs a folder to unpack in") ||
+               error_hint(err, "add -C DIR; the archive's top folder there is replaced");
     auto_free char *directory = path_absolute(args->directory);
     CLEANUP(work_clear) struct work work = {0};
     if (!(call->operands.count ? list_named(&call->operands, directory, &work, err)
@@ -158,19 +153,13 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "directory",
-     .letter = 'C',
-     .value = "DIR",
-     .help = "The folder to unpack in (required)",
-     BIND(struct extract_args, directory)},
-    {.name = "sha256",
-     .value = "HEX",
-     .help = "The checksum that the archive must have",
-     BIND(struct extract_args, sha256)},
-    {.name = "checksums",
-     .value = "FILE",
-     .help = "A list that must have each archive's checksum, such as a release's checksum.txt",
-     BIND(struct extract_args, checksums)},
+    OPTION(.name = "directory", .letter = 'C', .value = "DIR", .help = "The folder to unpack in (required)",
+           BIND(struct extract_args, directory)),
+    OPTION(.name = "sha256", .value = "HEX", .help = "The checksum that the archive must have",
+           BIND(struct extract_args, sha256)),
+    OPTION(.name = "checksums", .value = "FILE",
+           .help = "A list that must have each archive's checksum, such as a release's checksum.txt",
+           BIND(struct extract_args, checksums)),
     OUTPUT_DIR_OPTION,
     JSON_OPTION(struct extract_args),
     {0},

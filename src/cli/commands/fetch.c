@@ -74,24 +74,18 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "platform",
-     .value = "PLATFORM",
-     .help = "ARCH-OS or ARCH-OS-ABI (default: XLA_TARGET_PLATFORM, else this host)",
-     BIND(struct fetch_args, platform)},
+    OPTION(.name = "platform", .value = "PLATFORM",
+           .help = "ARCH-OS or ARCH-OS-ABI (default: XLA_TARGET_PLATFORM, else this host)",
+           BIND(struct fetch_args, platform)),
     {0},
 };
 
 const struct option_spec fetch_source_options[] = {
-    {.name = "base-url",
-     .value = "URL",
-     .env = "XLABUILD_BASE_URL",
-     .help = "A folder that holds the archives and their checksum.txt, in place of GitHub",
-     BIND(struct fetch_args, base_url)},
-    {.name = "checksums",
-     .value = "FILE",
-     .env = "XLABUILD_CHECKSUMS",
-     .help = "Verify against this list, and no other",
-     BIND(struct fetch_args, checksums)},
+    OPTION(.name = "base-url", .value = "URL", .env = "XLABUILD_BASE_URL",
+           .help = "A folder that holds the archives and their checksum.txt, in place of GitHub",
+           BIND(struct fetch_args, base_url)),
+    OPTION(.name = "checksums", .value = "FILE", .env = "XLABUILD_CHECKSUMS",
+           .help = "Verify against this list, and no other", BIND(struct fetch_args, checksums)),
     {0},
 };
 

@@ -40,46 +40,36 @@ static bool run(const struct invocation *call, struct error *err)
     auto_free char *folder = path_absolute(call->operands.count ? call->operands.items[0] : ".");
     if (args->ci)
         return init_ci(folder, args->recipe, *caller, args->json, err);
-    if (caller->uses || caller->shards || selection->targets || selection->gfx || selection->rocm_version) {
-        error_set(err, STATUS_USAGE, "--targets, --gfx, --rocm-version, --shards and --uses describe a workflow");
-        return error_hint(err, "add --ci to write one");
-    }
+    if (caller->uses || caller->shards || selection->targets || selection->gfx || selection->rocm_version)
+        return error_set(err, STATUS_USAGE,
+                         "--targets, --gfx, --rocm-version, --shards and --uses describe a workflow") ||
+               error_hint(err, "add --ci to write one");
     return write_recipe(args, folder, err);
 }
 
 static const struct option_spec options[] = {
-    {.name = "recipe",
-     .value = "NAME|FILE",
-     .help = "The recipe to start from, or with --ci to release (default: " RECIPE_DEFAULT ")",
-     BIND(struct init_args, recipe)},
+    OPTION(.name = "recipe", .value = "NAME|FILE",
+           .help = "The recipe to start from, or with --ci to release (default: " RECIPE_DEFAULT ")",
+           BIND(struct init_args, recipe)),
     JSON_OPTION(struct init_args),
     {0},
 };
 
 static const struct option_spec ci_options[] = {
-    {.name = "ci", .help = "Write a GitHub workflow that releases the recipe", BIND(struct init_args, ci)},
-    {.name = "targets",
-     .value = "LIST",
-     .help = "Release these in place of the recipe's list",
-     BIND(struct init_args, caller.selection.targets)},
-    {.name = "gfx",
-     .value = "LIST",
-     .help = "Release ROCm for these AMD GPU targets",
-     BIND(struct init_args, caller.selection.gfx)},
-    {.name = "rocm-version",
-     .value = "V",
-     .help = "Release ROCm for this version (default with --gfx: this machine's, else the recipe's)",
-     BIND(struct init_args, caller.selection.rocm_version)},
-    {.name = "shards",
-     .value = "N",
-     .least = 1,
-     .most = 256,
-     .help = "Jobs that share the compiles of each archive (default: 4 to 16)",
-     BIND(struct init_args, caller.shards)},
-    {.name = "uses",
-     .value = "OWNER/NAME@REF",
-     .help = "The xlabuild that the workflow calls (default: this one's release)",
-     BIND(struct init_args, caller.uses)},
+    OPTION(.name = "ci", .help = "Write a GitHub workflow that releases the recipe", BIND(struct init_args, ci)),
+    OPTION(.name = "targets", .value = "LIST", .help = "Release these in place of the recipe's list",
+           BIND(struct init_args, caller.selection.targets)),
+    OPTION(.name = "gfx", .value = "LIST", .help = "Release ROCm for these AMD GPU targets",
+           BIND(struct init_args, caller.selection.gfx)),
+    OPTION(.name = "rocm-version", .value = "V",
+           .help = "Release ROCm for this version (default with --gfx: this machine's, else the recipe's)",
+           BIND(struct init_args, caller.selection.rocm_version)),
+    OPTION(.name = "shards", .value = "N", .least = 1, .most = 256,
+           .help = "Jobs that share the compiles of each archive (default: 4 to 16)",
+           BIND(struct init_args, caller.shards)),
+    OPTION(.name = "uses", .value = "OWNER/NAME@REF",
+           .help = "The xlabuild that the workflow calls (default: this one's release)",
+           BIND(struct init_args, caller.uses)),
     {0},
 };
 

@@ -44,11 +44,10 @@ static bool load_recipe(const char *folder, const char *top, const char *choice,
         *input = choice ? xstrdup(choice) : NULL;
         return true;
     }
-    if (!path_is_under(recipe->origin, top)) {
-        error_set(err, STATUS_USAGE, "the recipe '%s' is outside '%s', so the workflow would not have it",
-                  recipe->origin, top);
-        return error_hint(err, "move it into the repository, with its files");
-    }
+    if (!path_is_under(recipe->origin, top))
+        return error_set(err, STATUS_USAGE, "the recipe '%s' is outside '%s', so the workflow would not have it",
+                         recipe->origin, top) ||
+               error_hint(err, "move it into the repository, with its files");
     *input = text_equal(recipe->origin, usual) ? NULL : xformat(".%s", recipe->origin + strlen(top));
     return true;
 }
@@ -61,9 +60,7 @@ static bool choose_rocm(const struct recipe *recipe, const struct selection *sel
     config_build_options(&options);
     auto_host_facts struct host_facts host = {.platform = platform_host()};
     gpu_find_rocm(options.variables.rocm_path, &host.rocm);
-    const char *name = NULL;
-    json_t *target = NULL;
-    json_object_foreach (json_at(recipe->json, "targets"), name, target) {
+    json_each (name, target, json_at(recipe->json, "targets")) {
         struct variant variant = {name, platform_linux("x86_64")};
         json_auto_t *settings = variant_settings(recipe, &variant);
         auto_strlist struct strlist run_env = {0};

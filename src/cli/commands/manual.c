@@ -139,11 +139,8 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "format",
-     .value = "NAME",
-     .choices = WORDS("man", "markdown"),
-     .help = "The markup (default: man)",
-     BIND(struct manual_args, format)},
+    OPTION(.name = "format", .value = "NAME", .choices = WORDS("man", "markdown"), .help = "The markup (default: man)",
+           BIND(struct manual_args, format)),
     {0},
 };
 

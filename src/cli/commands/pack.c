@@ -31,10 +31,9 @@ static void print_result(const char *path, const struct pack_result *result, boo
 static bool run(const struct invocation *call, struct error *err)
 {
     const struct pack_args *args = call->args;
-    if (!args->output) {
-        error_set(err, STATUS_USAGE, "pack needs the name of the archive to write");
-        return error_hint(err, "add -o FILE.tar.gz");
-    }
+    if (!args->output)
+        return error_set(err, STATUS_USAGE, "pack needs the name of the archive to write") ||
+               error_hint(err, "add -o FILE.tar.gz");
     auto_free char *path = path_absolute(args->output);
     auto_pack_list struct pack_list list = {0};
     struct pack_result result;
@@ -47,14 +46,10 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "output", .letter = 'o', .value = "FILE", .help = "The archive to write", BIND(struct pack_args, output)},
-    {.name = "jobs",
-     .letter = 'j',
-     .value = "N",
-     .env = "XLABUILD_JOBS",
-     .least = 1,
-     .help = "Threads to compress with (default: one for each processor)",
-     BIND(struct pack_args, jobs)},
+    OPTION(.name = "output", .letter = 'o', .value = "FILE", .help = "The archive to write",
+           BIND(struct pack_args, output)),
+    OPTION(.name = "jobs", .letter = 'j', .value = "N", .env = "XLABUILD_JOBS", .least = 1,
+           .help = "Threads to compress with (default: one for each processor)", BIND(struct pack_args, jobs)),
     JSON_OPTION(struct pack_args),
     {0},
 };

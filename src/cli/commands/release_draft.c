@@ -60,13 +60,14 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "title", .value = "TEXT", .help = "The title (default: the tag)", BIND(struct draft_args, details.title)},
-    {.name = "notes-file", .value = "FILE", .help = "The notes, in Markdown", BIND(struct draft_args, notes_file)},
-    {.name = "commit",
-     .value = "REF",
-     .help = "Where to make the tag if it does not exist (default: the default branch)",
-     BIND(struct draft_args, details.commit)},
-    {.name = "prerelease", .help = "Mark it as a prerelease", BIND(struct draft_args, details.prerelease)},
+    OPTION(.name = "title", .value = "TEXT", .help = "The title (default: the tag)",
+           BIND(struct draft_args, details.title)),
+    OPTION(.name = "notes-file", .value = "FILE", .help = "The notes, in Markdown",
+           BIND(struct draft_args, notes_file)),
+    OPTION(.name = "commit", .value = "REF",
+           .help = "Where to make the tag if it does not exist (default: the default branch)",
+           BIND(struct draft_args, details.commit)),
+    OPTION(.name = "prerelease", .help = "Mark it as a prerelease", BIND(struct draft_args, details.prerelease)),
     {0},
 };
 

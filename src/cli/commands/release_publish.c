@@ -47,14 +47,11 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "allow-partial",
-     .help = "Publish although archives are missing, and delete unfinished uploads",
-     BIND(struct publish_args, publish.allow_partial)},
-    {.name = "latest",
-     .value = "WHEN",
-     .choices = WORDS("true", "false", "legacy"),
-     .help = "Mark it as the latest release (default: legacy, which goes by version and date)",
-     BIND(struct publish_args, publish.latest)},
+    OPTION(.name = "allow-partial", .help = "Publish although archives are missing, and delete unfinished uploads",
+           BIND(struct publish_args, publish.allow_partial)),
+    OPTION(.name = "latest", .value = "WHEN", .choices = WORDS("true", "false", "legacy"),
+           .help = "Mark it as the latest release (default: legacy, which goes by version and date)",
+           BIND(struct publish_args, publish.latest)),
     {0},
 };
 

@@ -20,8 +20,7 @@ static void report(json_t *result, const struct inventory *inventory, bool as_js
     json_object_set_new(result, "assets", assets);
     auto_table struct table table = {.columns = 3};
     strlist_push(&table.cells, "ARCHIVE", "STATUS", "SIZE");
-    for (size_t i = 0; i < inventory->count; i++) {
-        const struct inventory_item *item = &inventory->items[i];
+    for_each (item, *inventory) {
         struct short_text size = format_size(item->asset.size);
         strlist_push(&table.cells, item->variant ? item->variant : item->name, verdict_name(item->verdict),
                      item->asset.finished ? size.text : "-");

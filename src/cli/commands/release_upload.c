@@ -64,11 +64,12 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "clobber", .help = "Replace an asset whose content differs", BIND(struct upload_args, clobber)},
-    {.name = "no-audit", .help = "Upload archives without checking them first", BIND(struct upload_args, no_audit)},
-    {.name = "strict",
-     .help = "Refuse an archive that is not exactly what the recipe releases, in place of warning",
-     BIND(struct upload_args, strict)},
+    OPTION(.name = "clobber", .help = "Replace an asset whose content differs", BIND(struct upload_args, clobber)),
+    OPTION(.name = "no-audit", .help = "Upload archives without checking them first",
+           BIND(struct upload_args, no_audit)),
+    OPTION(.name = "strict",
+           .help = "Refuse an archive that is not exactly what the recipe releases, in place of warning",
+           BIND(struct upload_args, strict)),
     OUTPUT_DIR_OPTION,
     {0},
 };

@@ -28,11 +28,8 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "output",
-     .letter = 'o',
-     .value = "DIR",
-     .help = "Write a complete build context into this folder",
-     BIND(struct render_args, output)},
+    OPTION(.name = "output", .letter = 'o', .value = "DIR", .help = "Write a complete build context into this folder",
+           BIND(struct render_args, output)),
     {0},
 };
 

@@ -160,10 +160,9 @@ static bool download(const struct setup *setup, struct fetched *fetched, struct 
 static bool build(struct setup *setup, struct error *err)
 {
     const struct recipe *recipe = &setup->context.recipe;
-    if (setup->args->no_build) {
-        error_set(err, STATUS_HOST, "no archive of '%s' fits this machine", setup->variant.target);
-        return error_hint(err, "leave out --no-build to build one, or take the target cpu");
-    }
+    if (setup->args->no_build)
+        return error_set(err, STATUS_HOST, "no archive of '%s' fits this machine", setup->variant.target) ||
+               error_hint(err, "leave out --no-build to build one, or take the target cpu");
     checks_clear(&setup->checks);
     if (!setup_build(recipe, &setup->variant, &setup->call->store, &setup->host, &setup->checks, &setup->subject, err))
         return false;
@@ -315,8 +314,7 @@ static bool preview(struct setup *setup, struct error *err)
         if (check->level >= CHECK_WARNING)
             strbuf_addf(&text, "%s: %s\n  fix: %s\n", check->name, check->detail, check->fix);
     auto_free char *safe = log_safe(strbuf_text(&text));
-    auto_strlist struct strlist lines = {0};
-    strlist_split(&lines, safe, "\n");
+    auto_strlist struct strlist lines = strlist_pieces(safe, "\n");
     for_each (line, lines)
         printf("# %s\n", *line);
     return true;
@@ -338,14 +336,12 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "archive",
-     .value = "FILE",
-     .help = "Take this archive, instead of fetching or building one",
-     BIND(struct setup_args, archive)},
-    {.name = "no-build", .help = "Fail if no archive fits, instead of building one", BIND(struct setup_args, no_build)},
-    {.name = "force",
-     .help = "Look for the archive and test it again, although nothing has changed",
-     BIND(struct setup_args, force)},
+    OPTION(.name = "archive", .value = "FILE", .help = "Take this archive, instead of fetching or building one",
+           BIND(struct setup_args, archive)),
+    OPTION(.name = "no-build", .help = "Fail if no archive fits, instead of building one",
+           BIND(struct setup_args, no_build)),
+    OPTION(.name = "force", .help = "Look for the archive and test it again, although nothing has changed",
+           BIND(struct setup_args, force)),
     COMPILER_OPTION(struct setup_args),
     SHELL_OPTION(struct setup_args),
     OUTPUT_DIR_OPTION,

@@ -22,12 +22,10 @@ static bool run(const struct invocation *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-    {.name = "command",
-     .letter = 'c',
-     .value = "COMMAND",
-     .help = "Run this with sh and exit with its status",
-     BIND(struct shell_args, command)},
-    {.name = "gpus", .help = "Give the container this machine's NVIDIA or AMD devices", BIND(struct shell_args, gpus)},
+    OPTION(.name = "command", .letter = 'c', .value = "COMMAND", .help = "Run this with sh and exit with its status",
+           BIND(struct shell_args, command)),
+    OPTION(.name = "gpus", .help = "Give the container this machine's NVIDIA or AMD devices",
+           BIND(struct shell_args, gpus)),
     {0},
 };
 

@@ -41,10 +41,9 @@ static bool save_recipe(const char *path, json_t *change, struct error *err)
 {
     json_set_text(change, "description", SAVED_NOTE);
     auto_free char *text = json_pretty(change);
-    if (fs_exists(path) && !is_saved_selection(path)) {
-        error_set(err, STATUS_USAGE, "'%s' exists, and --save-recipe did not write it", path);
-        return error_hint(err, "name another file");
-    }
+    if (fs_exists(path) && !is_saved_selection(path))
+        return error_set(err, STATUS_USAGE, "'%s' exists, and --save-recipe did not write it", path) ||
+               error_hint(err, "name another file");
     return atomic_file_write(path, text, strlen(text), 0644, err);
 }
 
@@ -73,8 +72,7 @@ static json_t *describe(const struct recipe *recipe, const char *name, const str
 
 static void add_joined(struct table *table, const json_t *array, const char *if_empty)
 {
-    auto_strlist struct strlist texts = {0};
-    json_add_texts(&texts, array);
+    auto_strlist struct strlist texts = json_texts(array);
     strlist_add_owned(&table->cells, texts.count ? strlist_join(&texts, " ") : xstrdup(if_empty));
 }
 
@@ -82,8 +80,7 @@ static void print_table(const json_t *targets)
 {
     auto_table struct table table = {.columns = 3};
     strlist_push(&table.cells, "TARGET", "WHAT", "PLATFORMS");
-    for (size_t i = 0; i < json_array_size(targets); i++) {
-        const json_t *target = json_array_get(targets, i);
+    json_each_item (target, targets) {
         strlist_push(&table.cells, json_text(target, "name"), json_text(target, "description"));
         add_joined(&table, json_at(target, "platforms"), "any");
     }
@@ -104,9 +101,7 @@ static bool run(const struct invocation *call, struct error *err)
     if (args->github_matrix)
         return print_matrix(&recipe, args->shards, err);
     json_auto_t *targets = json_array();
-    const char *name = NULL;
-    json_t *target = NULL;
-    json_object_foreach (json_at(recipe.json, "targets"), name, target)
+    json_each (name, target, json_at(recipe.json, "targets"))
         json_array_append_new(targets, describe(&recipe, name, released, count));
     json_auto_t *result = json_pack("{ss ss sO}", "recipe", recipe.name, "version", recipe.version, "targets", targets);
     if (args->json)
@@ -119,34 +114,24 @@ static bool run(const struct invocation *call, struct error *err)
 static const struct option_spec options[] = {
     RECIPE_OPTION(struct targets_args),
     JSON_OPTION(struct targets_args),
-    {.name = "github-matrix",
-     .help = "Print the released archives as a job matrix for GitHub Actions, on one line",
-     BIND(struct targets_args, github_matrix)},
-    {.name = "shards",
-     .value = "N",
-     .most = 256,
-     .help = "In that matrix, give each archive N jobs; 0 chooses N",
-     BIND(struct targets_args, shards)},
+    OPTION(.name = "github-matrix",
+           .help = "Print the released archives as a job matrix for GitHub Actions, on one line",
+           BIND(struct targets_args, github_matrix)),
+    OPTION(.name = "shards", .value = "N", .most = 256, .help = "In that matrix, give each archive N jobs; 0 chooses N",
+           BIND(struct targets_args, shards)),
     {0},
 };
 
 static const struct option_spec release_options[] = {
-    {.name = "targets",
-     .value = "LIST",
-     .help = "Release these in place of the recipe's list",
-     BIND(struct targets_args, selection.targets)},
-    {.name = "gfx",
-     .value = "LIST",
-     .help = "Release ROCm for these AMD GPU targets",
-     BIND(struct targets_args, selection.gfx)},
-    {.name = "rocm-version",
-     .value = "V",
-     .help = "Release ROCm for this version",
-     BIND(struct targets_args, selection.rocm_version)},
-    {.name = "save-recipe",
-     .value = "FILE",
-     .help = "Write a recipe that releases just that, for the other commands",
-     BIND(struct targets_args, save_recipe)},
+    OPTION(.name = "targets", .value = "LIST", .help = "Release these in place of the recipe's list",
+           BIND(struct targets_args, selection.targets)),
+    OPTION(.name = "gfx", .value = "LIST", .help = "Release ROCm for these AMD GPU targets",
+           BIND(struct targets_args, selection.gfx)),
+    OPTION(.name = "rocm-version", .value = "V", .help = "Release ROCm for this version",
+           BIND(struct targets_args, selection.rocm_version)),
+    OPTION(.name = "save-recipe", .value = "FILE",
+           .help = "Write a recipe that releases just that, for the other commands",
+           BIND(struct targets_args, save_recipe)),
     {0},
 };
 

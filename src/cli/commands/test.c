@@ -1,7 +1,6 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/config.h"
 #include "cli/output.h"
@@ -39,10 +38,9 @@ static bool find_archive(const struct invocation *call, struct recipe *recipe, c
         *path = xstrdup(call->operands.items[0]);
     else if (!find_built(&call->store, recipe, path, err))
         return false;
-    if (!fs_is_file(*path)) {
-        error_set(err, STATUS_USAGE, "there is no archive '%s'", *path);
-        return error_hint(err, "name a .tar.gz; without one, the last build for XLA_TARGET is tested");
-    }
+    if (!fs_is_file(*path))
+        return error_set(err, STATUS_USAGE, "there is no archive '%s'", *path) ||
+               error_hint(err, "name a .tar.gz; without one, the last build for XLA_TARGET is tested");
     if (!args->recipe && !variant_from_archive_name(recipe, path_basename(*path), variant) &&
         !variant_find_recipe(path_basename(*path), recipe, err))
         return false;
