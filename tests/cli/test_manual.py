@@ -55,7 +55,12 @@ def test_the_man_page_is_sound_and_holds_all_of_the_help(xlabuild):
 def test_the_manual_names_every_variable_and_exit_status(xlabuild):
     manual = xlabuild("manual", "--format", "markdown").stdout
     sources = "".join(path.read_text() for path in ROOT.glob("src/**/*.c"))
-    variables = set(re.findall(r'(?:env_text|config_variable|getenv)\("(\w+)"\)', sources)) - {"HOME", "PATH", "TERM", "TMPDIR"}
+    variables = set(re.findall(r'(?:env_text|config_variable|getenv)\("(\w+)"\)', sources)) - {
+        "HOME",
+        "PATH",
+        "TERM",
+        "TMPDIR",
+    }
     assert "XLA_TARGET" in variables
     assert variables - set(re.findall(r"\w+", manual)) == set(), "add these to src/cli/manual_topics.c"
     statuses = re.findall(r"STATUS_\w+ = (\d+)", (ROOT / "src/base/error.h").read_text())

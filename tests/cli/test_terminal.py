@@ -11,9 +11,20 @@ import termios
 
 import pytest
 
+PLACES = """
+for word; do
+  case $word in
+    --output_base=*) base=${word#*=} ;;
+    --build_event_json_file=*) events=${word#*=} ;;
+    --disk_cache=*) disk=${word#*=} ;;
+  esac
+done
+"""
 SLOW_BUILD = """
 echo "Analyzing: 2 targets (248 packages loaded, 10 targets configured)"; sleep 0.4
-for done in 1,200 2,400; do echo "[$done / 4,800] Compiling xla/a.cc; 45s local ... (5 actions, 4 running)"; sleep 0.4; done
+for done in 1,200 2,400; do
+  echo "[$done / 4,800] Compiling xla/a.cc; 45s local ... (5 actions, 4 running)"; sleep 0.4
+done
 echo "[4,799 / 4,800] Linking liba.so; 1s local"; sleep 0.4
 echo "INFO: 4800 processes: 700 disk cache hit, 100 internal, 4000 local."
 """
@@ -57,10 +68,8 @@ def test_colour_honours_no_color_and_verbose_shows_bazel(on_host, bazel):
 
 def test_the_display_names_the_repository_that_is_fetched_and_the_share_from_the_cache(on_host, bazel):
     bazel.act(
-        """
-for word; do
-  case $word in --output_base=*) base=${word#*=} ;; --build_event_json_file=*) events=${word#*=} ;; --disk_cache=*) disk=${word#*=} ;; esac
-done
+        PLACES
+        + """
 mkdir -p "$base/external/done" "$base/external/llvm" "$disk/ac/aa"
 touch "$base/external/@done.marker" "$disk/ac/aa/ran"
 for action in 1 2 3 4; do echo '{"action":{"commandLine":["cc"]}}'; done >>"$events"
@@ -75,9 +84,7 @@ echo "[4 / 9] Compiling a.cc; 1s local"; sleep 0.4
 def test_counts_come_from_the_events_where_bazel_has_them(on_host, bazel):
     runners = [{"name": name, "count": count} for name, count in [("total", 9), ("remote cache hit", 5), ("remote", 3)]]
     events = json.dumps({"buildMetrics": {"actionSummary": {"runnerCount": runners}}})
-    bazel.act(
-        f"""for word; do case $word in --build_event_json_file=*) echo '{events}' >>"${{word#*=}}" ;; esac; done; exit 0"""
-    )
+    bazel.act(PLACES + f"""echo '{events}' >>"$events"; exit 0""")
     assert on_host.build("--shard", "1/1")["actions"] == {"compiled": 3, "cached": 5, "remote": 3}
 
 
