@@ -69,7 +69,7 @@ def test_it_writes_at_the_top_of_a_repository_and_replaces_nothing(xlabuild, tmp
     [
         (["--ci", "--targets", "cuda21"], "did you mean 'cuda12'"),
         (["--ci", "--targets", "aarch64-linux-gnu-tpu"], "cannot be built for"),
-        (["--ci", "--gfx", "7900"], "did you mean gfx1100"),
+        (["--ci", "--gfx", "1100"], "did you mean gfx1100"),
         (["--ci", "--gfx", "gfx1100", "--targets", "cpu"], "does not apply"),
         (["--ci", "--shards", "29"], "at most 28 shards"),
         (["--ci", "--uses", "a/b@c\n  x: y"], "is not OWNER/NAME@REF"),

@@ -45,6 +45,7 @@ def check(outputs, *headings):
 
 def test_a_build_in_each_outcome(in_engine, bazel):
     reports = [in_engine.build("--analyze-only"), in_engine.build(), in_engine.build()]
+    reports.append(in_engine.build("--shard", "1/2"))
     bazel.hang()
     reports += in_engine.run("--json", "--force", "--time-limit", "0.5s", status=75).json
     check(reports, "A build")

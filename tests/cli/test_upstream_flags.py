@@ -176,7 +176,7 @@ def test_pjrt_builds_one_plugin_with_the_extensions_flags(xlabuild, target, plug
 @pytest.mark.parametrize(("target", "base"), [("cpu", "20.04"), ("cuda13", "20.04"), ("rocm", "22.04")])
 def test_images_start_from_ubuntu_and_run_no_remote_script(xlabuild, target, base):
     text = xlabuild("render", f"x86_64-linux-gnu-{target}").stdout
-    assert text.startswith(f"FROM docker.io/library/ubuntu:{base}\n")
+    assert re.match(f"FROM docker.io/library/ubuntu:{base}@sha256:[0-9a-f]{{64}}\n", text)
     assert not re.search(r"\|\s*(ba)?sh\b|apt-key", text)
     sources = re.findall(r'"deb .*', text)
     assert len(sources) == (2 if target == "rocm" else 1)

@@ -1,13 +1,14 @@
 """Caches as xlabuild 0.1.0 left them: filed under a digest of the tools' versions alone."""
 
 import hashlib
+import json
 import os
 
 
 def versions(cache):
     """What the one image of this cache said of its tools."""
     (memo,) = cache.glob("images/*")
-    return memo.read_text().split("\n", 1 if memo.suffix else 0)[-1].strip()
+    return json.loads(memo.read_text())["versions"] if memo.suffix else memo.read_text().strip()
 
 
 def key(cache):
@@ -25,7 +26,7 @@ def age(cache):
     """Turn a cache that one image has used into that form, and return its toolchain's folder."""
     (folder,) = cache.glob("toolchains/*")
     (note,) = folder.glob("output/*/base.image")
-    newer = [*cache.glob("images/*"), *folder.glob("disk/former-key")]
+    newer = [*cache.glob("images/*"), *folder.glob("disk/former-key"), *folder.glob(".disk.*")]
     note_answer(cache, note.read_text())
     for path in newer:
         path.unlink()
