@@ -97,6 +97,11 @@ def test_a_radeon_owner_gets_their_own_rocm_and_what_their_card_needs(xlabuild, 
     assert "export HSA_OVERRIDE_GFX_VERSION=10.3.0" in result.stderr
 
 
+def test_native_is_written_as_this_machines_cards(xlabuild, machine):
+    machine.cards(110000)
+    assert job_in(xlabuild("init", "--ci", "--gfx", "native").path)["with"]["gfx"] == "gfx1100"
+
+
 @pytest.mark.parametrize("options", [["--gfx", "gfx1151,gfx1031"], ["--gfx", "gfx1100", "--rocm-version", "6.3"]])
 def test_the_saved_recipe_plans_what_the_options_would(xlabuild, options):
     assert [job["target"] for job in jobs(xlabuild, *options, "--save-recipe", "my.json")] == ["x86_64-linux-gnu-rocm"]

@@ -52,13 +52,15 @@ static bool load_recipe(const char *folder, const char *top, const char *choice,
     return true;
 }
 
-/* An archive loads only with the ROCm that it was built for, so this is settled as for a build here. */
-static bool choose_rocm(const struct recipe *recipe, const struct selection *selection, char **version,
+/* An archive loads only with the ROCm that it was built for, so this is settled as for a build here. A runner has no
+ * card, so *cards names those that "native" means. */
+static bool choose_rocm(const struct recipe *recipe, const struct selection *selection, char **version, char **cards,
                         struct error *err)
 {
-    struct build_options options = {.dry_run = true, .gpu.gfx = selection->gfx};
+    struct build_options options = {.dry_run = true, .gpu = {selection->gfx, selection->rocm_version}};
     config_build_options(&options);
     auto_host_facts struct host_facts host = {.platform = platform_host()};
+    host.card_count = gpu_amd_cards(host.cards);
     gpu_find_rocm(options.variables.rocm_path, &host.rocm);
     json_each (name, target, json_at(recipe->json, "targets")) {
         struct variant variant = {name, platform_linux("x86_64")};
@@ -69,6 +71,8 @@ static bool choose_rocm(const struct recipe *recipe, const struct selection *sel
         if (!gpu_settings_apply(settings, &options.gpu, &host, &run_env, err))
             return false;
         *version = xstrdup(json_text(settings, "variables.rocm_version"));
+        if (strcasestr(selection->gfx, "native"))
+            *cards = xstrdup(json_text_or(settings, "variables.gfx", selection->gfx));
         break;
     }
     return true;
@@ -128,11 +132,13 @@ bool init_ci(const char *folder, const char *recipe_choice, struct caller caller
     auto_recipe struct recipe recipe = {0};
     auto_free char *input = NULL;
     auto_free char *rocm_version = NULL;
+    auto_free char *cards = NULL;
     struct selection *selection = &caller.selection;
     if (!load_recipe(folder, top, recipe_choice, &recipe, &input, err) ||
-        (selection->gfx && !selection->rocm_version && !choose_rocm(&recipe, selection, &rocm_version, err)))
+        (selection->gfx && !choose_rocm(&recipe, selection, &rocm_version, &cards, err)))
         return false;
     caller.recipe = input;
+    selection->gfx = cards ?: selection->gfx;
     selection->rocm_version = selection->rocm_version ?: rocm_version;
 
     /* All that the workflow's first job would refuse. */
