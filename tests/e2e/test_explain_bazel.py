@@ -84,7 +84,7 @@ def build(bazel, xlabuild, address):
         ("//:syntax", None, "syntax.cc:2:18: error: 'nope' was not declared"),
         ("//:syntax --verbose_failures", None, "syntax.cc:2:18: error: 'nope' was not declared"),
         ("//:syntax --color=yes --show_timestamps", None, "syntax.cc:2:18: error: 'nope' was not declared"),
-        ("//:link", None, "g()"),
+        ("//:link", "link-undefined", "g()"),
         ("//:words", None, "the widget is sad"),
         ("//:silent", None, "Executing genrule //:silent failed: (Exit 3)"),
         ("//:silent --verbose_failures", None, "Executing genrule //:silent failed: (Exit 3)"),
