@@ -72,7 +72,7 @@ static void draw_status(void)
     }
     fputc('\n', stderr);
     draw_row(second + 1);
-    fputs("\033[A\r", stderr);
+    fputs("\033[J\033[A\r", stderr);
 }
 
 void log_status(const char *line)

@@ -83,7 +83,10 @@ static void add_events(const struct plan *plan, const char *work, struct strlist
     if (bazel_users_events_file(plan))
         return;
     strlist_addf(argv, EVENTS_FLAG "=%s/" WORK_EVENTS, work);
-    strlist_push(argv, "--nobuild_event_json_file_path_conversion", "--build_event_publish_all_actions");
+    strlist_add(argv, "--nobuild_event_json_file_path_conversion");
+    /* An event for each action adds a third of a second, which only a short build would notice. */
+    if (plan->spec.bazel.weigh || plan->own_compiler)
+        strlist_add(argv, "--build_event_publish_all_actions");
 }
 
 void bazel_build_command(const struct plan *plan, const struct places *seen, const struct bazel_attempt *attempt,

@@ -108,7 +108,7 @@ void bazel_display_show(struct bazel_display *display, struct progress *progress
         replace_text(&progress->label,
                      display->fetching ? xformat("fetching %s", display->fetching) : xstrdup("analysing"));
         replace_text(&progress->detail,
-                     activity->packages ? xformat("%" PRIu64 " packages loaded", activity->packages) : NULL);
+                     activity->packages > 1 ? xformat("%" PRIu64 " packages loaded", activity->packages) : NULL);
     }
     progress_update(progress, activity->done);
 }
