@@ -28,7 +28,8 @@ FROM {trixie} AS just
 RUN apt-get update && apt-get install -y --no-install-recommends justbuild
 FROM {image}
 COPY --from=just /usr /just
-RUN echo 'exec /just/lib/*-linux-gnu/ld-linux-* --library-path /just/lib/*-linux-gnu /just/bin/justbuild "$@"' >/just/run
+RUN echo 'exec /just/lib/*-linux-gnu/ld-linux-* --library-path /just/lib/*-linux-gnu /just/bin/justbuild "$@"' \\
+    >/just/run
 """
 
 
