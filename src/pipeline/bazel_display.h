@@ -7,6 +7,8 @@
 #include "bazel/events.h"
 #include "pipeline/runner.h"
 
+#include <time.h>
+
 struct bazel_display {
     const struct runner *runner;
     struct bazel_events events;

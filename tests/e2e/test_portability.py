@@ -58,7 +58,17 @@ def test_it_builds_and_passes_on(suite, podman, tmp_path):
 def test_it_compiles_against_the_headers_of_macos(tmp_path):
     """Zig's package carries Apple's C headers. The libraries' headers are this machine's, without its libc."""
     libc = next(tool("zig").glob("**/libc/include/any-macos-any"))
-    for name in ("curl", "openssl", "jansson*.h", "archive*.h", "libdeflate.h", "zlib.h", "zconf.h", "cmocka.h"):
+    for name in (
+        "curl",
+        "openssl",
+        "jansson*.h",
+        "archive*.h",
+        "libdeflate.h",
+        "zlib.h",
+        "zconf.h",
+        "zstd*.h",
+        "cmocka.h",
+    ):
         for folder in [Path("/usr/include"), *Path("/usr/include").glob("*-linux-gnu")]:
             for found in folder.glob(name):
                 subprocess.run(["cp", "-RL", found, tmp_path], check=True)
