@@ -1,4 +1,5 @@
 /* Chooses one of a scan's findings, in the order that scan.h gives. */
+#include "explain/advice.h"
 #include "explain/scan.h"
 
 enum { COMPLAINT_REACH = 3 };
@@ -13,7 +14,7 @@ static void explain_no_cause(const struct scan *scan, struct explanation *result
 static bool is_caused_by_warning(const struct scan *scan, const struct excerpt *error)
 {
     return error->kind && scan->warned.line && scan->warned.position < error->position &&
-           strlist_has(&error->kind->causes, scan->warned.kind->name);
+           advice_explains(scan->warned.kind, error->kind);
 }
 
 void scan_conclude(struct scan *scan, struct explanation *result)
@@ -37,7 +38,7 @@ void scan_conclude(struct scan *scan, struct explanation *result)
     for (size_t i = 0; i < COUNT_OF(ranked); i++) {
         if (ranked[i] && ranked[i]->line) {
             bool symptom = is_caused_by_warning(scan, ranked[i]);
-            excerpt_explain(symptom ? &scan->warned : ranked[i], EXPLAIN_FAILED, signs, result);
+            excerpt_explain(symptom ? &scan->warned : ranked[i], EXPLAIN_FAILED, scan->rules, signs, result);
             return;
         }
     }
@@ -48,7 +49,7 @@ void scan_conclude(struct scan *scan, struct explanation *result)
     if (scan->trailer_number)
         explain_no_cause(scan, result);
     else if (scan->earlier.line)
-        excerpt_explain(&scan->earlier, EXPLAIN_RECOVERED, signs, result);
+        excerpt_explain(&scan->earlier, EXPLAIN_RECOVERED, scan->rules, signs, result);
     else if (remark->line)
-        excerpt_explain(remark, EXPLAIN_WARNED, signs, result);
+        excerpt_explain(remark, EXPLAIN_WARNED, scan->rules, signs, result);
 }

@@ -2,6 +2,7 @@
 
 #include "base/secrets.h"
 #include "base/text.h"
+#include "explain/advice.h"
 
 #include <string.h>
 
@@ -124,8 +125,8 @@ char *excerpt_text(const struct excerpt *excerpt)
     return valid_utf8(excerpt->line);
 }
 
-void excerpt_explain(const struct excerpt *excerpt, enum explain_outcome outcome, sign_set later_signs,
-                     struct explanation *result)
+void excerpt_explain(const struct excerpt *excerpt, enum explain_outcome outcome, const struct rules *rules,
+                     sign_set later_signs, struct explanation *result)
 {
     result->outcome = outcome;
     result->line_number = excerpt->number;
@@ -141,8 +142,9 @@ void excerpt_explain(const struct excerpt *excerpt, enum explain_outcome outcome
     }
     auto_free char *capture = valid_utf8(excerpt->capture ? excerpt->capture : "");
     result->kind = kind->name;
-    result->summary = text_replace(kind->summary, "{}", capture);
-    auto_free char *fix = failure_kind_fix(kind, excerpt->signs | later_signs);
+    auto_free char *summary = advice_summary(kind);
+    result->summary = text_replace(summary, "{}", capture);
+    auto_free char *fix = advice_fix(rules, kind, excerpt->signs | later_signs);
     result->fix = text_replace(fix, "{}", capture);
     result->out_of_memory = kind->out_of_memory && outcome == EXPLAIN_FAILED;
 }

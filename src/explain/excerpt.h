@@ -31,7 +31,7 @@ void excerpt_clear(struct excerpt *excerpt);
 char *excerpt_action_name(const struct excerpt *header);
 
 /* `later_signs` count for the fix beside the line's own. */
-void excerpt_explain(const struct excerpt *excerpt, enum explain_outcome outcome, sign_set later_signs,
-                     struct explanation *result);
+void excerpt_explain(const struct excerpt *excerpt, enum explain_outcome outcome, const struct rules *rules,
+                     sign_set later_signs, struct explanation *result);
 /* The line as valid UTF-8. */
 char *excerpt_text(const struct excerpt *excerpt);

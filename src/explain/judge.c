@@ -143,21 +143,6 @@ void rules_judge(const struct rules *rules, const struct log_line *line, sign_se
         weigh_severity(severity, ruling);
 }
 
-static const char *other_fix(const struct failure_kind *kind, sign_set signs, bool adds)
-{
-    for (size_t i = 0; i < kind->other_fix_count; i++)
-        if (kind->other_fixes[i].adds == adds && (signs & kind->other_fixes[i].signs))
-            return kind->other_fixes[i].text;
-    return NULL;
-}
-
-char *failure_kind_fix(const struct failure_kind *kind, sign_set signs)
-{
-    const char *replacement = other_fix(kind, signs, false);
-    const char *addition = other_fix(kind, signs, true);
-    return addition && !replacement ? xformat("%s %s", kind->fix, addition) : xstrdup(replacement ?: kind->fix);
-}
-
 bool failure_kind_confirmed(const struct failure_kind *kind, const char *later_line)
 {
     return any_matches(&kind->then, later_line);

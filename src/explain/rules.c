@@ -1,13 +1,11 @@
 #include "explain/rules.h"
 
 #include "base/embedded.h"
-#include "base/json.h"
 #include "base/text.h"
+#include "explain/rule_text.h"
 #include "explain/table.h"
 
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* The machine's faults come first: a full disk also fails downloads and compilers. Families come last. */
 static const char *const rule_files[] = {"lines",     "noise",     "archive_test", "machine", "engines", "apt",
@@ -78,7 +76,7 @@ static bool add_patterns(struct rules *rules, const json_t *rule, const char *ke
         size_t n = rules->index.count;
         if (n == MOST_PATTERNS)
             return error_set(err, STATUS_FAILURE, "there are more than %d patterns", MOST_PATTERNS);
-        if (meaning.kind && strstr(meaning.kind->summary, "{}") && !strstr(source, "{}"))
+        if (meaning.kind && strstr(json_text(rule, "summary"), "{}") && !strstr(source, "{}"))
             return error_set(err, STATUS_FAILURE, "'%s' captures nothing for the summary", source);
         if (!kept) {
             kept = xmalloc(sizeof *kept);
@@ -107,35 +105,17 @@ static bool add_role(struct rules *rules, const json_t *rule, struct error *err)
     return role_named(json_text(rule, "role"), &meaning.role, err) && add_patterns(rules, rule, "match", meaning, err);
 }
 
-/* Each key of `fixes` is a list of signs. */
-static bool add_other_fixes(struct rules *rules, json_t *fixes, bool adds, struct failure_kind *kind, struct error *err)
-{
-    json_each (key, text, fixes) {
-        struct other_fix *fix = &kind->other_fixes[kind->other_fix_count++];
-        *fix = (struct other_fix){.adds = adds, .text = xstrdup(json_string_value(text))};
-        auto_strlist struct strlist names = strlist_pieces(key, ", ");
-        for_each (name, names)
-            if (!add_sign(rules, *name, &fix->signs, err))
-                return false;
-    }
-    return true;
-}
-
-static bool add_kind(struct rules *rules, const json_t *rule, struct error *err)
+/* `text` is where the rule was read. */
+static bool add_kind(struct rules *rules, const json_t *rule, const char *text, struct error *err)
 {
     if (!json_text(rule, "kind") || !json_text(rule, "summary") || !json_text(rule, "fix"))
         return error_set(err, STATUS_FAILURE, "a rule lacks its kind, summary or fix");
-    json_t *replacing = json_at(rule, "fix_when");
-    json_t *adding = json_at(rule, "add_when");
     struct failure_kind *kind = xmalloc(sizeof *kind);
     *kind = (struct failure_kind){
         .name = xstrdup(json_text(rule, "kind")),
-        .summary = xstrdup(json_text(rule, "summary")),
-        .fix = xstrdup(json_text(rule, "fix")),
-        .other_fixes = xcalloc(json_object_size(replacing) + json_object_size(adding) + 1, sizeof(struct other_fix)),
+        .text = text,
         .out_of_memory = json_is_true(json_at(rule, "out_of_memory")),
         .routine = json_is_true(json_at(rule, "routine")),
-        .causes = json_texts(json_at(rule, "caused_by")),
         .then = compile_all(json_at(rule, "then")),
         .general = json_at(rule, "general") != NULL,
     };
@@ -147,7 +127,7 @@ static bool add_kind(struct rules *rules, const json_t *rule, struct error *err)
     for (meaning.certainty = 0; meaning.certainty < COUNT_OF(keys); meaning.certainty++)
         if (!add_patterns(rules, rule, keys[meaning.certainty], meaning, err))
             return false;
-    return add_other_fixes(rules, replacing, false, kind, err) && add_other_fixes(rules, adding, true, kind, err);
+    return true;
 }
 
 static bool add_sign_rule(struct rules *rules, const json_t *rule, struct error *err)
@@ -160,7 +140,7 @@ static bool add_sign_rule(struct rules *rules, const json_t *rule, struct error 
     return add_patterns(rules, rule, "match", sign, err);
 }
 
-static bool add_rule(struct rules *rules, const json_t *rule, struct error *err)
+static bool add_rule(struct rules *rules, const json_t *rule, const char *text, struct error *err)
 {
     if (json_text(rule, "sign"))
         return add_sign_rule(rules, rule, err);
@@ -172,32 +152,23 @@ static bool add_rule(struct rules *rules, const json_t *rule, struct error *err)
         return add_patterns(rules, rule, "reasons", (struct meaning){MEANS_REASON}, err);
     if (json_at(rule, "complaints"))
         return add_patterns(rules, rule, "complaints", (struct meaning){MEANS_COMPLAINT}, err);
-    return (json_text(rule, "role") ? add_role : add_kind)(rules, rule, err);
-}
-
-/* The text is read once. Its pages are the program's own file, so they come back if they are touched again. */
-static void release_pages(const struct embedded_file *file)
-{
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    size_t skipped = -(uintptr_t)file->data % page;
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): madvise takes no const pointer */
-    void *start = (void *)((uintptr_t)file->data + skipped);
-    if (file->size >= skipped + page)
-        (void)madvise(start, (file->size - skipped) / page * page, MADV_DONTNEED);
+    return json_text(rule, "role") ? add_role(rules, rule, err) : add_kind(rules, rule, text, err);
 }
 
 static bool add_file(struct rules *rules, const char *name, struct error *err)
 {
     auto_free char *path = xformat("src/explain/rules/%s.json", name);
     const struct embedded_file *file = embedded_find(path);
-    json_auto_t *list = NULL;
-    if (!json_parse(file ? file->data : "", path, &list, err))
-        return false;
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *rule = json_array_get(list, i);
-        if (!add_rule(rules, rule, err))
-            return error_context(err, "rule %zu of '%s'", i + 1, path);
+    if (!file)
+        return error_set(err, STATUS_FAILURE, "'%s' is not built in", path);
+    const char *at = file->data;
+    for (size_t number = 1; !rule_text_ended(at); number++) {
+        const char *text = at;
+        json_auto_t *rule = rule_text_next(&at);
+        if (!(rule ? add_rule(rules, rule, text, err) : error_set(err, STATUS_FAILURE, "it is not valid JSON")))
+            return error_context(err, "rule %zu of '%s'", number, path);
     }
+    rule_text_release();
     return true;
 }
 
@@ -205,14 +176,9 @@ bool rules_get(const struct rules **rules, struct error *err)
 {
     static struct rules built_in;
     static size_t files_read;
-    if (files_read < COUNT_OF(rule_files)) {
-        for (; files_read < COUNT_OF(rule_files); files_read++)
-            if (!add_file(&built_in, rule_files[files_read], err))
-                return false;
-        /* Only now, since reading one file also maps its neighbours. */
-        for (const struct embedded_file *file = embedded_files; file->path; file++)
-            release_pages(file);
-    }
+    for (; files_read < COUNT_OF(rule_files); files_read++)
+        if (!add_file(&built_in, rule_files[files_read], err))
+            return false;
     *rules = &built_in;
     return true;
 }

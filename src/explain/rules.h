@@ -8,7 +8,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/strlist.h"
 #include "explain/lines.h"
 #include "explain/pattern.h"
 
@@ -46,23 +45,13 @@ struct patterns {
     size_t count;
 };
 
-struct other_fix {
-    sign_set signs; /* any of these */
-    bool adds;      /* it follows the fix, and does not replace it */
-    const char *text;
-};
-
 struct failure_kind {
     const char *name;
-    const char *summary; /* "{}" here and in .fix stands for the pattern's capture */
-    const char *fix;
-    struct other_fix *other_fixes; /* of those that replace and those that add, the first with a sign counts */
-    size_t other_fix_count;
+    const char *text; /* its rule, for advice.h */
     bool out_of_memory;
-    bool routine;          /* programs that work print its warning all the time */
-    struct strlist causes; /* the kinds that explain this one, when a warning of theirs came before */
-    struct patterns then;  /* if there are any, the kind holds only when one matches a line soon after */
-    bool general;          /* `then` only names the family of a line that has no kind, and gives it no weight */
+    bool routine;         /* programs that work print its warning all the time */
+    struct patterns then; /* if there are any, the kind holds only when one matches a line soon after */
+    bool general;         /* `then` only names the family of a line that has no kind, and gives it no weight */
 };
 
 enum certainty {
@@ -102,5 +91,4 @@ sign_set rules_sign(const struct rules *rules, const char *name);
 /* The signs that hold for the lines before them too. */
 sign_set rules_whole_log_signs(const struct rules *rules);
 
-NEVER_NULL char *failure_kind_fix(const struct failure_kind *kind, sign_set signs);
 bool failure_kind_confirmed(const struct failure_kind *kind, const char *later_line);

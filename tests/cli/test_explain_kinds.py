@@ -160,7 +160,9 @@ def test_no_fix_throws_away_finished_actions():
 
 
 def test_a_rule_is_caused_only_by_kinds_that_exist():
-    assert {cause for rule in RULES for cause in rule.get("caused_by", [])} < set(KINDS)
+    causes = {cause for rule in RULES for cause in rule.get("caused_by", [])}
+    narrow = {rule["kind"]: rule["counts_as"] for rule in RULES if "counts_as" in rule}
+    assert set(narrow.values()) <= causes < set(KINDS) - set(narrow)
 
 
 def test_a_rule_asks_only_for_signs_that_exist():
