@@ -127,6 +127,13 @@ bool container_remove(const char *program, const char *name)
     return was_running;
 }
 
+bool container_remove_volume(const char *program, const char *volume, struct error *err)
+{
+    auto_strlist struct strlist argv = strlist_of(program, "volume", "rm", "--force", volume);
+    auto_process struct process process = {.argv = &argv};
+    return process_check(&process, err);
+}
+
 void image_build_command(const struct engine *engine, const char *tag, const struct platform *platform,
                          const char *network, const char *context, struct strlist *argv)
 {

@@ -37,6 +37,9 @@ void container_run_command(const struct engine *engine, const struct container *
 /* Kills and removes a container, even after a signal, and says whether one was running. */
 bool container_remove(const char *program, const char *name);
 
+/* One that does not exist counts as removed. */
+bool container_remove_volume(const char *program, const char *volume, struct error *err);
+
 /* Appends "build ... CONTEXT". */
 void image_build_command(const struct engine *engine, const char *tag, const struct platform *platform,
                          const char *network, const char *context, struct strlist *argv);

@@ -14,6 +14,7 @@
 #include "net/trust.h"
 #include "store/orphan.h"
 #include "store/space.h"
+#include "store/volume.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -151,13 +152,19 @@ static char *engine_object_name(const struct plan *plan, const char *path)
     return xformat("xlabuild-%s-%.10s", slot, hex);
 }
 
+/* NULL where the output tree is in the cache. A VM's shared folders are slow, and on a Mac they ignore case. */
+static char *output_volume(const struct runner *runner)
+{
+    bool needed = runner->engine && runner->engine->shares_folders && *runner->toolchain;
+    return needed ? engine_object_name(runner->plan, runner->here.output) : NULL;
+}
+
 static void container_command(const struct runner *runner, bool interactive, struct strlist *argv)
 {
     const struct plan *plan = runner->plan;
     const struct places here = runner->here;
     const struct places seen = runner->seen;
-    /* A VM's shared folders are slow, and on a Mac they ignore case. */
-    auto_free char *volume = runner->engine->shares_folders ? engine_object_name(plan, here.output) : NULL;
+    auto_free char *volume = output_volume(runner);
     struct mount mounts[5] = {{here.work, seen.work}};
     size_t count = 1;
     if (*runner->toolchain) {
@@ -256,7 +263,9 @@ bool runner_run(const struct runner *runner, struct step *step, struct error *er
     auto_free char *shown = shell_join(&argv);
     log_command(shown);
     unlink(pid_file);
+    auto_free char *volume = output_volume(runner);
     if (!write_script(runner, step, script, err) ||
+        (volume && !volume_note(runner->here.output, runner->engine->program, volume, err)) ||
         !orphan_note(plan->slot.work, runner->engine ? runner->engine->program : NULL, container, err))
         return false;
 

@@ -7,6 +7,7 @@
 #include "base/tree.h"
 #include "store/layout.h"
 #include "store/orphan.h"
+#include "store/volume.h"
 
 #include <string.h>
 
@@ -182,8 +183,12 @@ bool cache_prune(const char *root, const struct cache_pruning *how, struct cache
         qsort(entries.items, entries.count, sizeof(struct entry), compare_use);
     for (size_t i = 0; i < entries.count && (usage->bytes > how->limit || !how->limit); i++) {
         const struct entry *entry = &entries.items[i];
-        if (how->only_outputs && !text_equal(kinds[entry->kind].name, OUTPUTS))
+        bool output = text_equal(kinds[entry->kind].name, OUTPUTS);
+        if (how->only_outputs && !output)
             continue;
+        /* A volume's size is not known, so it does not go to meet a limit. */
+        if (removing && output && !how->limit)
+            volume_remove_noted(entry->path);
         if (!signals_check(err) || (removing && !remove_entry(root, entry->path, err)))
             return false;
         usage->kinds[entry->kind].bytes -= entry->bytes;

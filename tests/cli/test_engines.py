@@ -1,6 +1,7 @@
 """What each kind of engine is told, and what happens when it fails. tests/e2e runs the real ones."""
 
 import os
+import re
 
 import pytest
 
@@ -95,6 +96,33 @@ def test_in_a_vm_the_output_base_is_a_volume(in_engine, engine):
     in_engine.build()
     (mount,) = [word for word in engine.calls("run")[-1] if word.endswith("dst=/xlabuild/output")]
     assert mount.startswith("--mount=type=volume,src=xlabuild-tiny-cpu-")
+
+
+@pytest.mark.parametrize(
+    ("command", "removes"),
+    [("clean --outputs", True), ("clean", True), ("clean --dry-run", False), ("prune --max-size 1K", False)],
+)
+def test_cleaning_reaches_the_volume_of_a_vm(xlabuild, in_engine, engine, command, removes):
+    engine.answer("docker", docker_info(OperatingSystem="Docker Desktop"))
+    in_engine.build()
+    (volume,) = re.findall(r"type=volume,src=([^,]+)", str(engine.calls("run")[-1]))
+    xlabuild("cache", *command.split(), "--cache-dir", in_engine.cache, env=engine.env)
+    assert engine.calls("volume") == [["docker", "volume", "rm", "--force", volume]] * removes
+
+
+def test_a_volume_that_stays_is_named(xlabuild, in_engine, engine):
+    engine.answer("docker", docker_info(OperatingSystem="Docker Desktop"), faults={"volume": (1, "it is asleep")})
+    in_engine.build()
+    said = xlabuild("cache", "clean", "--outputs", "--cache-dir", in_engine.cache, env=engine.env).stderr
+    assert "it is asleep" in said and "run 'docker volume rm xlabuild-tiny-cpu-" in said
+
+
+def test_a_note_cannot_name_someone_elses_volume(xlabuild, in_engine, engine):
+    in_engine.build()
+    (output,) = in_engine.cache.glob("toolchains/*/output/*")
+    (output / "volume.json").write_text('{"engine": "docker", "volume": "thesis"}')
+    xlabuild("cache", "clean", "--cache-dir", in_engine.cache, env=engine.env)
+    assert engine.calls("volume") == [] and not output.exists()
 
 
 def test_offline_has_no_network_and_names_a_missing_image(in_engine, engine, bazel):
