@@ -56,6 +56,13 @@ static char *bare_capture(const char *line, const struct pattern_match *match)
     return shortened(start, 0, CAPTURE_SHOWN);
 }
 
+void excerpt_set_kind(struct excerpt *excerpt, const char *text, const struct ruling *ruling)
+{
+    excerpt->kind = ruling->kind;
+    excerpt->certainty = ruling->certainty;
+    replace_text(&excerpt->capture, ruling->kind ? bare_capture(text, &ruling->match) : NULL);
+}
+
 void excerpt_set(struct excerpt *excerpt, const struct log_line *line, uint64_t position, const struct ruling *ruling)
 {
     excerpt_clear(excerpt);
@@ -63,12 +70,9 @@ void excerpt_set(struct excerpt *excerpt, const struct log_line *line, uint64_t 
     excerpt->number = line->number;
     excerpt->position = position;
     excerpt->indent = line->indent;
-    excerpt->kind = ruling->kind;
-    excerpt->certainty = ruling->certainty;
     excerpt->role = ruling->role;
     excerpt->signs = ruling->signs;
-    if (ruling->kind)
-        excerpt->capture = bare_capture(line->text, &ruling->match);
+    excerpt_set_kind(excerpt, line->text, ruling);
 }
 
 void excerpt_add_detail(struct excerpt *excerpt, const struct log_line *line, uint64_t position)

@@ -21,6 +21,8 @@ struct excerpt {
 
 /* Replaces what it held. */
 void excerpt_set(struct excerpt *excerpt, const struct log_line *line, uint64_t position, const struct ruling *ruling);
+/* `ruling` is that of `text`. */
+void excerpt_set_kind(struct excerpt *excerpt, const char *text, const struct ruling *ruling);
 /* Keeps a line that directly follows the excerpt or its details, while there is room. */
 void excerpt_add_detail(struct excerpt *excerpt, const struct log_line *line, uint64_t position);
 /* Replaces `to`, and leaves `from` empty. */

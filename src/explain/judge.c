@@ -111,12 +111,10 @@ void rules_judge(const struct rules *rules, const struct log_line *line, sign_se
     *ruling = (struct ruling){.role = ROLE_PLAIN, .signs = signs};
     if (!line->continued && is_quoted_source(line->text)) {
         ruling->role = ROLE_DETAIL;
-        /* Only a bar in the first column may be a prefix. */
-        if (line->indent || *line->text != '|')
-            return;
-    } else if (!line->continued && is_notebook_source(line)) {
-        ruling->role = ROLE_QUOTED;
+        return;
     }
+    if (!line->continued && is_notebook_source(line))
+        ruling->role = ROLE_QUOTED;
 
     /* The patterns are in the order of a meaning's sorts. */
     struct pattern_bits candidates;

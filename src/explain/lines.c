@@ -72,6 +72,12 @@ static size_t markdown_prefix(const char *text)
     return strspn(text, "`");
 }
 
+/* BitBake's "| ". A table's row ends in a bar too, and a compiler draws its carets behind one. */
+static size_t bar_prefix(const char *text)
+{
+    return text_starts(text, "| ") && !text_ends(text, "|") && !text_only(text, "|^~ ") ? 2 : 0;
+}
+
 static size_t any_prefix(const char *text)
 {
     static const char *const literals[] = {BOM, "##[error]", "remote: ", "=> => # ", "<pre>"};
@@ -99,7 +105,8 @@ void log_line_strip_prefixes(struct log_line *line)
     for (int round = 0; round == 0 || (prefix && round < MOST_PREFIXES); round++) {
         line->indent = strspn(line->text, " \t");
         line->text += line->indent;
-        prefix = any_prefix(line->text);
+        /* Behind an indent, a bar quotes source. */
+        prefix = *line->text == '|' && !line->indent ? bar_prefix(line->text) : any_prefix(line->text);
         line->text += prefix;
     }
 }

@@ -20,8 +20,7 @@ bool prefix_learn(struct line_prefix *prefix, const struct log_line *line, size_
     memcpy(learnt.sample, line->text, length);
     while (length && isblank((unsigned char)learnt.sample[length - 1]))
         learnt.sample[--length] = '\0';
-    /* Compilers and `explain` itself quote text behind an indented bar. */
-    if (opens_quote(learnt.sample) || (*learnt.sample == '|' && line->indent))
+    if (opens_quote(learnt.sample))
         return false;
     *prefix = learnt;
     return true;
@@ -66,7 +65,7 @@ static const char *after_shape(const char *sample, const char *text)
 void prefix_strip(const struct line_prefix *prefix, struct log_line *line)
 {
     const char *rest = *prefix->sample ? after_shape(prefix->sample, line->text) : NULL;
-    if (!rest || (*prefix->sample == '|' && line->indent))
+    if (!rest)
         return;
     line->text += rest - line->text;
     line->text += *line->text == ' ';

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "explain/severity.h"
+#include "explain/wrap.h"
 
 #include <string.h>
 
@@ -176,6 +177,7 @@ static void weigh(struct scan *scan, const struct log_line *line, const struct r
     struct excerpt *place = place_for(scan, ruling);
     if (place && (!place->line || says_more(scan, place, ruling))) {
         excerpt_set(place, line, scan->position, ruling);
+        scan->unfinished = place;
         if (text_ends(line->text, ":")) {
             scan->under_heading = true;
             scan->heading_indent = line->indent;
@@ -389,6 +391,8 @@ void scan_line(struct scan *scan, struct log_line *line)
         scan->position++;
         apply_context(scan, line, &ruling);
         check_awaiting(scan, line->text);
+        if (scan->unfinished && !wrap_join(scan->rules, scan->unfinished, line, scan->position, &ruling))
+            scan->unfinished = NULL;
         scan->under_heading = scan->under_heading && line->indent > scan->heading_indent;
         if (scan->under_heading)
             add_detail(scan, line);

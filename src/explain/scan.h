@@ -37,7 +37,8 @@ struct scan {
     bool led_in;                  /* a line has said that the cause comes next */
     struct failure_report report; /* open while it has a header */
 
-    struct excerpt awaiting; /* a line whose kind depends on those after it */
+    struct excerpt *unfinished; /* the finding whose message the next line may carry on */
+    struct excerpt awaiting;    /* a line whose kind depends on those after it */
     struct ruling awaiting_verdict;
 
     struct excerpt certain;
