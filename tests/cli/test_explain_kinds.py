@@ -44,6 +44,8 @@ ONLY_FROM_EXLA_OR_XLABUILD = [
     "exla-absent",
     "nx-versions",
     "nif-other",
+    "nif-in-escript",
+    "erlang-openssl",
     "nif-not-loaded",
     "exla-make-target",
     "exla-objects",

@@ -36,14 +36,25 @@ def test_the_rest_of_a_sentence_is_shown_without_a_kind_too(xlabuild):
         [UNKNOWN + ".", "sample of the day"],
         ["RuntimeError: no row", "sample of the day"],
         [UNKNOWN, "make: Leaving directory '/src'"],
+        [UNKNOWN, "cc -O2 -c b.c"],
         [UNKNOWN, "Saving the results"],
         [UNKNOWN, TRAILERS[1]],
     ],
-    ids=["finished", "too short to wrap", "a tool's name", "a new sentence", "a trailer"],
+    ids=["finished", "too short to wrap", "a tool's name", "a command", "a new sentence", "a trailer"],
 )
 def test_another_message_is_not_joined(xlabuild, lines):
     found = explain(xlabuild, *lines)
     assert (found["line"], found["details"]) == (lines[0], [])
+
+
+def test_a_wildcard_does_not_reach_into_the_next_message(xlabuild):
+    refusal = "nvcc fatal   : Unsupported gpu architecture 'compute_20'"
+    found = explain(xlabuild, refusal, "Makefile:9: recipe for target 'a.o' failed")
+    assert (found["kind"], found["details"]) == (explain(xlabuild, refusal)["kind"], [])
+
+
+def test_what_a_colon_announces_is_shown(xlabuild):
+    assert explain(xlabuild, "RuntimeError: no row:", "The table is empty")["details"] == ["The table is empty"]
 
 
 def test_a_bar_before_each_line_hides_no_error(xlabuild):
