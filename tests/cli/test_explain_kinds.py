@@ -146,6 +146,30 @@ def test_the_summary_names_what_is_wrong(xlabuild, kind, index, name):
     assert name in explain(xlabuild, KINDS[kind][index])["summary"]
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "device kernel image is invalid",
+        "no kernel image is available for execution on the device",
+        "named symbol not found",
+        "an illegal memory access was encountered",
+        "unspecified launch failure",
+        "invalid device ordinal",
+        "driver version is insufficient for runtime version",
+        "device-side assert triggered",
+        "uncorrectable ECC error encountered",
+    ],
+)
+def test_hips_copy_of_a_message_of_cudas_gets_no_advice_for_nvidia(xlabuild, words):
+    found = explain(xlabuild, f"RuntimeError: HIP error: {words}")
+    assert not re.search("nvidia|cuda|ptxas", found["summary"] + found["fix"], re.I)
+
+
+def test_a_message_of_both_vendors_backends_gets_advice_for_both(xlabuild):
+    fix = explain(xlabuild, "FAILED_PRECONDITION: No visible GPU devices.")["fix"]
+    assert "nvidia-smi" in fix and "/dev/kfd" in fix
+
+
 def test_amds_repository_is_blamed_only_for_a_404(xlabuild):
     request = KINDS["rocm-repository"][0].split("\n")[0]
     assert explain(xlabuild, request, "  Temporary failure resolving 'repo.radeon.com'")["kind"] == "no-network"
