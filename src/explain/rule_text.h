@@ -11,6 +11,5 @@
 json_t *rule_text_next(const char **at);
 /* Whether no rule is left after `at`. */
 bool rule_text_ended(const char *at);
-/* Gives back the memory of the text that was read. Its pages are the program's own file, so they return when touched.
- */
+/* Gives back the memory of the text that was read. Its pages return from the program's file when touched. */
 void rule_text_release(void);

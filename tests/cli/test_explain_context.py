@@ -269,6 +269,13 @@ def test_a_warning_explains_the_logged_error_that_follows_it(xlabuild):
     assert (found["outcome"], found["kind"]) == ("failed", "driver-missing")
 
 
+def test_a_module_whose_library_did_not_load_is_not_blamed_on_spelling(xlabuild):
+    missing = "** (UndefinedFunctionError) function Sensor.read/0 is undefined (module Sensor is not available)"
+    assert explain(xlabuild, missing)["kind"] == "elixir-module"
+    warning = [KINDS["nif-on-load"][0], "{:error, {:load_failed, [70, 97]}}"]
+    assert explain(xlabuild, *warning, missing)["kind"] == "nif-on-load"
+
+
 def test_an_error_gives_way_only_to_a_warning_that_can_cause_it(xlabuild):
     error = "RuntimeError: operation cusolverDnCreate(&handle) failed: cuSolver internal error"
     missing = "W tensorflow/dso_loader.cc:64] dlerror: libcusolver.so.11: cannot open shared object file"

@@ -44,6 +44,7 @@ ONLY_FROM_EXLA_OR_XLABUILD = [
     "exla-absent",
     "nx-versions",
     "nif-other",
+    "nif-on-load",
     "nif-in-escript",
     "erlang-openssl",
     "nif-not-loaded",
