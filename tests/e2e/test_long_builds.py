@@ -114,6 +114,7 @@ def test_a_build_stops_before_the_disk_is_full_and_goes_on_when_there_is_room(ti
         assert tiny.answer(tiny.build("--min-free", "200M")) == 42
 
 
+@pytest.mark.slow
 def test_cleaning_the_outputs_loses_no_compiling(xlabuild, tiny):
     first = tiny.build()
     assert xlabuild("cache", "clean", "--outputs", "--cache-dir", tiny.cache, "--json").json["removed"]["entries"]

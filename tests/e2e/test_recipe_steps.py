@@ -141,6 +141,7 @@ def test_downloads_are_checked_and_packed(host):
         assert len(site.seen(pattern="bundle")) == 1
 
 
+@pytest.mark.slow
 def test_a_repository_patch_applies_to_a_fresh_copy_each_time(host):
     with FileServer() as site:
         download_other(host, site)
