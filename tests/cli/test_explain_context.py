@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.explaining import explain
 from support.failure_lines import FAILED_ACTION, HARMLESS, KINDS, TRAILERS
 from support.stand_ins import podman_info
 
@@ -14,10 +15,6 @@ GENRULE = [
     "the table has no row 7",
     *TRAILERS[2:5],
 ]
-
-
-def explain(xlabuild, *lines):
-    return xlabuild("explain", "--json", input="\n".join(lines) + "\n").json
 
 
 @pytest.mark.parametrize(

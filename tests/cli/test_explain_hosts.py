@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.explaining import explain
 from support.failure_lines import FAILED_ACTION, KINDS, TRAILERS
 
 TRACEBACK = ["Traceback (most recent call last):", '  File "/v/site-packages/jax/_src/api.py", line 9, in f', "    g()"]
@@ -9,10 +10,6 @@ LOGGED = "E0101 10:00:00.1 7 stream.cc:45] the stream is in a bad state"
 NO_GPU = "E0101 10:00:00.1 7 cuda_platform.cc:51] failed call to cuInit: CUDA_ERROR_NO_DEVICE"
 ON_CPU = KINDS["jax-no-gpu"][0]
 MEMORY = "RESOURCE_EXHAUSTED: Out of memory while trying to allocate 8 bytes."
-
-
-def explain(xlabuild, *lines):
-    return xlabuild("explain", "--json", input="\n".join(lines) + "\n").json
 
 
 @pytest.mark.parametrize(

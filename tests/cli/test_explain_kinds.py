@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from support.explaining import explain
 from support.failure_lines import FAILED_ACTION, HARMLESS, KINDS, OUT_OF_MEMORY, TRAILERS
 from support.tools import ROOT
 
@@ -73,10 +74,6 @@ FAILURES = [kind for kind in KINDS if kind not in NOISE]
 
 def fixes_of(rule):
     return (rule["fix"], *rule.get("fix_when", {}).values(), *rule.get("add_when", {}).values())
-
-
-def explain(xlabuild, *lines):
-    return xlabuild("explain", "--json", input="\n".join(lines) + "\n").json
 
 
 def test_each_rule_has_a_sample_and_a_row_in_the_manual():

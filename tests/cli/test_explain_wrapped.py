@@ -4,6 +4,7 @@ import textwrap
 
 import pytest
 
+from support.explaining import explain
 from support.failure_lines import FAILED_ACTION, TRAILERS
 
 SHORT_NAME = (
@@ -11,10 +12,6 @@ SHORT_NAME = (
 )
 NCCL = "jax.errors.JaxRuntimeError: INTERNAL: NCCL operation ncclAllReduce(a) failed: unhandled cuda error (run again)"
 UNKNOWN = "RuntimeError: the table of the second experiment has no row for the seventh"
-
-
-def explain(xlabuild, *lines):
-    return xlabuild("explain", "--json", input="\n".join(lines) + "\n").json
 
 
 @pytest.mark.parametrize("width", [72, 80, 94])
