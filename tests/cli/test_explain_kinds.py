@@ -163,6 +163,11 @@ def test_hips_copy_of_a_message_of_cudas_gets_no_advice_for_nvidia(xlabuild, wor
     assert not re.search("nvidia|cuda|ptxas", found["summary"] + found["fix"], re.I)
 
 
+def test_an_installed_rocm_does_not_make_a_failure_of_cuda_amds(xlabuild):
+    failure = "RuntimeError: cuSolver internal error"
+    assert explain(xlabuild, "PATH=/opt/rocm/bin:/usr/bin", failure)["fix"] == explain(xlabuild, failure)["fix"]
+
+
 def test_a_message_of_both_vendors_backends_gets_advice_for_both(xlabuild):
     fix = explain(xlabuild, "FAILED_PRECONDITION: No visible GPU devices.")["fix"]
     assert "nvidia-smi" in fix and "/dev/kfd" in fix
